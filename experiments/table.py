@@ -1,66 +1,44 @@
-"""Draw Table 2 beside the paper's, from a folder of result files."""
+"""Write the report, the README's headline table and the plots from the committed result files."""
 
-import statistics
 from pathlib import Path
 
 from absl import flags
 
-from bioner_tf.config import VARIANTS, TrainConfig
 from bioner_tf.data.output import write_text
-from experiments import results, script
-from experiments.paper import RUNS, TABLE_2
-from experiments.results import Result
-
-_GLOVE = "glove.840B.300d"
-
-
-def draw_table(runs: list[Result]) -> str:
-    lines = [
-        "| model | runs | P | R | F1 | mean F1 ± s.d. | paper's P | paper's R | paper's F1 | ΔF1 |",
-        "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|",
-    ]
-    for variant, printed in TABLE_2.items():
-        own = [run["test"]["overall"] for run in runs if run["variant"] == variant]
-        ours, difference = ["–"] * 4, "–"
-        if own:
-            # Of an even number, the lower middle run: a real run, and never the flattering one.
-            middle = sorted(own, key=lambda scores: scores["f1"])[(len(own) - 1) // 2]
-            f1s = [100 * scores["f1"] for scores in own]
-            spread = f" ± {statistics.stdev(f1s):.2f}" if len(own) > 1 else ""
-            ours = [f"{100 * middle[key]:.2f}" for key in ("precision", "recall", "f1")]
-            ours.append(f"{statistics.mean(f1s):.2f}{spread}")
-            difference = f"{100 * middle['f1'] - printed[2]:+.2f}"
-        cells = [f"`{variant}`", str(len(own)), *ours, *(f"{x:.2f}" for x in printed), difference]
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join([*lines, "", *(f"- {note}" for note in _notes(runs))]) + "\n"
+from experiments import paper, results, script
+from experiments.report import markdown, page
+from experiments.report.plots import plot_ablation, plot_curves
+from experiments.report.rows import Rows, read_rows, read_runs
+from experiments.report.table2 import draw_headline, draw_table
 
 
-def _notes(runs: list[Result]) -> list[str]:
-    notes = [
-        "P, R and F1 are the median run's, by exact match on the JNLPBA test set.",
-        "The paper's P and R stand as printed. They are almost surely swapped: the official "
-        "scorer prints recall first.",
-    ]
-    for name in sorted({run["vectors"]["name"] for run in runs if run["vectors"]}):
-        other = "" if name.startswith(_GLOVE) else f", **not** the paper's {_GLOVE}"
-        notes.append(f"Word vectors: `{name}`{other}.")
-    if len(runs) != (planned := RUNS * len(VARIANTS)):
-        notes.append(f"**Not the paper's plan:** {len(runs)} of its {planned} runs.")
-    limits = {run["config"]["train"]["epochs"] for run in runs} - {TrainConfig.epochs}
-    for limit in sorted(limits):
-        notes.append(
-            f"**Not the paper's length:** at most {limit} epochs, not {TrainConfig.epochs}."
-        )
-    return notes
+def texts(rows: Rows, root: Path) -> dict[Path, str]:
+    """What each file with generated text should hold."""
+    readme = root / "README.md"
+    return {
+        root / "docs" / "results.md": page.draw_page(rows),
+        readme: markdown.with_block(readme, draw_headline(page.table_2_runs(rows))),
+    }
+
+
+def write_report(rows: Rows, root: Path) -> None:
+    for path, text in texts(rows, root).items():
+        write_text(path, text)
+    plot_ablation(rows, root / "docs" / page.ABLATION)
+    plot_curves(rows, root / "docs" / page.CURVES)
 
 
 def main() -> None:
-    paths = sorted(Path(flags.FLAGS.results).glob("*.json"))
-    table = draw_table([results.read_result(path) for path in paths])
+    if folder := flags.FLAGS.results:
+        table = draw_table(read_runs(Path(folder), list(paper.TABLE_2)))
+        write_text(Path(folder, "README.md"), f"# Table 2\n\n{table}")
+    else:
+        rows = read_rows(results.COMMITTED)
+        write_report(rows, results.ROOT)
+        table = draw_table(page.table_2_runs(rows))
     print(table, end="")
-    write_text(Path(flags.FLAGS.results, "README.md"), f"# Table 2\n\n{table}")
 
 
 if __name__ == "__main__":
-    flags.DEFINE_string("results", str(results.COMMITTED / "table2"), "The result files' folder.")
+    flags.DEFINE_string("results", None, "Only draw this folder's Table 2, into its README.md.")
     script.run(main)

@@ -1,0 +1,1 @@
+"""The report on the paper's experiments, drawn from result files alone."""
