@@ -11,7 +11,7 @@ endif
 BUILT_VECTORS = $(filter $(STAND_IN),$(VECTORS))
 
 .DELETE_ON_ERROR:
-.PHONY: example test reproduce table bundle
+.PHONY: example test reproduce own-vectors table bundle
 
 example: $(VENV)
 	@.venv/bin/bioner tag examples/abstract.txt
@@ -26,7 +26,11 @@ test: $(FULL_VENV)
 reproduce: $(VENV) $(BUILT_VECTORS)
 	@$(PYTHON) -m experiments.reproduce $(if $(RUNS),--runs=$(RUNS)) \
 		$(if $(EPOCHS),--epochs=$(EPOCHS)) $(if $(VARIANTS),--variants="$(VARIANTS)") \
-		$(if $(VECTORS),--vectors="$(VECTORS)")
+		$(if $(VECTORS),--vectors="$(VECTORS)") $(if $(MISSING),--missing)
+
+own-vectors: $(FULL_VENV)
+	@$(PYTHON) -m experiments.own_vectors --abstracts="$(ABSTRACTS)" $(if $(RUNS),--runs=$(RUNS)) \
+		$(if $(EPOCHS),--epochs=$(EPOCHS)) $(if $(MISSING),--missing)
 
 table: $(VENV)
 	@$(PYTHON) -m experiments.table
