@@ -11,12 +11,14 @@ import tensorflow as tf
 
 from bioner_tf.decoder import Decoder
 from bioner_tf.documents import Span
-from bioner_tf.layers.layouts import Kernel, choose_kernel
+from bioner_tf.layers.bilstm import Pair
+from bioner_tf.layers.layouts import Kernel, Packed, choose_kernel
 from bioner_tf.model_folder import Model
 from bioner_tf.text import ragged
 from bioner_tf.text.batching import encode_texts
-from bioner_tf.text.lookup import Lookup, Words
+from bioner_tf.text.lookup import Lookup, Words, heads
 from bioner_tf.text.tokenizer import Tokenizer, window_lengths
+from bioner_tf.word_cache import WordCache
 
 # A block's distinct words are encoded once; its size bounds the memory that they take.
 _BLOCK_TOKENS = 98_304
@@ -52,15 +54,21 @@ class Found(NamedTuple):
 
 
 class Pipeline(tf.Module):
-    """Splits, tokenises, looks up, packs, runs the network and decodes, in core ops."""
+    """Splits, tokenises, looks up, packs, runs the network and decodes, in core ops.
 
-    def __init__(self, model: Model, kernel: Kernel | None = None) -> None:
+    With `is_final`, the model's weights must not change again: words are then encoded only once.
+    """
+
+    def __init__(self, model: Model, kernel: Kernel | None = None, is_final: bool = False) -> None:
         super().__init__()
         self.tokenizer = Tokenizer(model.vocabulary.joiners)
         self.lookup = Lookup(model.vocabulary)
         self.decoder = Decoder(model)
         self._model = model
         self._kernel = kernel or choose_kernel()
+        self.cache = None
+        if is_final and self._kernel is Packed:  # The stock LSTM projects its inputs itself.
+            self.cache = WordCache(4 * model.network.config.word_units)
         self._graph = functools.cache(self._trace)
         self._tracing = threading.Lock()
         self._is_first_call = True
@@ -133,9 +141,9 @@ class Pipeline(tf.Module):
     def _entities(self, tokens: tf.Tensor, lengths: tf.Tensor, route: Route) -> list[Any]:
         """Each entity's first and last token, label and score."""
         if route.is_short:
-            emissions = self._model.network.emissions(
-                self.lookup.batch(tokens, lengths), self._kernel
-            )
+            projected, rows = self._project(tokens, self._embed)
+            rows = ragged.pad_rows(rows, tf.cumsum(lengths, exclusive=True), lengths)
+            emissions = self._model.network.read(projected, rows, lengths, self._kernel)
             tags, scores = self._decode(emissions, lengths, route.scored)
         else:
             tags, scores = self._read_in_blocks(tokens, lengths, route.scored)
@@ -161,18 +169,7 @@ class Pipeline(tf.Module):
 
     def _read_block(self, tokens: tf.Tensor, lengths: tf.Tensor, scored: bool) -> list[tf.Tensor]:
         network, kernel = self._model.network, self._kernel
-        distinct, rows = tf.unique(tokens)
-        words = self.lookup.words(distinct)
-
-        def embed(group: tf.Tensor) -> list[tf.Tensor]:
-            word_ids, char_ids, char_lengths = (tf.gather(column, group) for column in words)
-            width = tf.maximum(tf.reduce_max(char_lengths), 1)
-            return [network.embed(Words(word_ids, char_ids[:, :width], char_lengths), kernel)]
-
-        features = tf.TensorSpec([None, network.features])
-        order, (table,) = _by_length(words.char_lengths, _GROUP_WORDS, embed, [features])
-        rows = tf.gather(tf.math.invert_permutation(order), rows)
-        projected = network.word_encoder.project(table, kernel)
+        projected, rows = self._project(tokens, self._embed_in_groups)
         starts = tf.cumsum(lengths, exclusive=True)
 
         def read(group: tf.Tensor) -> list[tf.Tensor]:
@@ -184,6 +181,33 @@ class Pipeline(tf.Module):
         order, columns = _by_length(lengths, _GROUP_SENTENCES, read, _TAGS_AND_SCORES)
         _, places = ragged.ranges(tf.gather(starts, order), tf.gather(lengths, order))
         return [tf.gather(column, tf.math.invert_permutation(places)) for column in columns]
+
+    def _project(
+        self, tokens: tf.Tensor, embed: Callable[[Words], tf.Tensor]
+    ) -> tuple[Pair, tf.Tensor]:
+        """The word BiLSTM's inputs, a row for each distinct word, and each token's row."""
+
+        def compute(words: tf.Tensor) -> Pair:
+            table = embed(self.lookup.words(words))
+            return self._model.network.word_encoder.project(table, self._kernel)
+
+        distinct, rows = tf.unique(tokens)
+        if self.cache is None:
+            return compute(distinct), rows
+        return self.cache.get(heads(distinct), compute), rows
+
+    def _embed(self, words: Words) -> tf.Tensor:
+        return self._model.network.embed(words, self._kernel)
+
+    def _embed_in_groups(self, words: Words) -> tf.Tensor:
+        def embed(group: tf.Tensor) -> list[tf.Tensor]:
+            word_ids, char_ids, char_lengths = (tf.gather(column, group) for column in words)
+            width = tf.maximum(tf.reduce_max(char_lengths), 1)
+            return [self._embed(Words(word_ids, char_ids[:, :width], char_lengths))]
+
+        features = tf.TensorSpec([None, self._model.network.features])
+        order, (table,) = _by_length(words.char_lengths, _GROUP_WORDS, embed, [features])
+        return tf.gather(table, tf.math.invert_permutation(order))
 
     def _decode(self, emissions: tf.Tensor, lengths: tf.Tensor, scored: bool) -> list[tf.Tensor]:
         """Each token's tag and score, without the padding."""

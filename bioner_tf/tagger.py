@@ -24,7 +24,7 @@ class Tagger:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._pipeline = Pipeline(model)
+        self._pipeline = Pipeline(model, is_final=True)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str] | None = None) -> Self:

@@ -12,16 +12,17 @@ _CHECKPOINTING = "__inference__traced_"
 # Listing the harmless ops is safer than listing the many that reach files, Python or a network.
 _HARMLESS_OPS = """
 AddV2 All Any ArgMax Assert BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Cumsum
-EnsureShape Equal Exp ExpandDims Fill FloorDiv FloorMod GatherV2 Greater GreaterEqual HashTableV2
-Identity If InvertPermutation IsFinite Less LessEqual Log LogSoftmax LogicalAnd LogicalNot
-LogicalOr LookupTableFindV2 LookupTableImportV2 MatMul Max Maximum Min Minimum Mul Neg NoOp
-NotEqual OneHot OnesLike Pack Pad PartitionedCall Prod RaggedRange Range ReadVariableOp RealDiv
-Reshape ResourceGather ReverseSequence ReverseV2 ScatterNd SelectV2 Shape Sigmoid Size Slice
-Softmax Split SplitV Squeeze StatefulPartitionedCall StatelessIf StatelessWhile
-StaticRegexFullMatch StopGradient StridedSlice Sub Substr Sum Tanh TensorListConcatV2
-TensorListFromTensor TensorListGetItem TensorListReserve TensorListSetItem TensorListSplit
-TensorListStack Tile TopKV2 Transpose UnicodeDecode UnicodeEncode Unique Unpack UnsortedSegmentSum
-UpperBound Where While ZerosLike
+DestroyResourceOp EnsureShape Equal Exp ExpandDims Fill FloorDiv FloorMod GatherV2 Greater
+GreaterEqual HashTableV2 Identity If InvertPermutation IsFinite Less LessEqual Log LogSoftmax
+LogicalAnd LogicalNot LogicalOr LookupTableFindV2 LookupTableImportV2 LookupTableInsertV2
+LookupTableSizeV2 MatMul Max Maximum Min Minimum Mul MutableHashTableOfTensorsV2 Neg NoOp NotEqual
+OneHot OnesLike Pack Pad PartitionedCall Prod RaggedRange Range ReadVariableOp RealDiv Reshape
+ResourceGather ReverseSequence ReverseV2 ScatterNd SelectV2 Shape Sigmoid Size Slice Softmax Split
+SplitV Squeeze StatefulPartitionedCall StatelessIf StatelessWhile StaticRegexFullMatch StopGradient
+StridedSlice StringLower Sub Substr Sum Tanh TensorListConcatV2 TensorListFromTensor
+TensorListGetItem TensorListReserve TensorListSetItem TensorListSplit TensorListStack
+TensorScatterUpdate Tile TopKV2 Transpose UnicodeDecode UnicodeEncode Unique Unpack
+UnsortedSegmentSum UpperBound Where While ZerosLike
 """
 
 

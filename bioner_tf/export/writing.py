@@ -47,13 +47,14 @@ def export_model(model: Model, base: Path) -> Path:
 
 
 def _save_graph(model: Model, folder: Path) -> None:
-    pipeline = Pipeline(model, Packed)
+    pipeline = Pipeline(model, Packed, is_final=True)
     cpu = CpuSignatures(pipeline, model.vocabulary)
     accelerator = AcceleratorSignatures(pipeline, model)
     # Only what the graphs read: saving the Keras layers or the pipeline would trace them again.
     root = tf.Module()
     root.weights = [weight.value for weight in model.network.named_weights().values()]
-    root.lookup, root.find, root.pad = pipeline.lookup, cpu.find, cpu.pad
+    root.lookup, root.cache = pipeline.lookup, pipeline.cache
+    root.find, root.pad = cpu.find, cpu.pad
     options = tf.saved_model.SaveOptions(
         namespace_whitelist=[],
         function_aliases={TPU_ALIAS: accelerator.compiled},

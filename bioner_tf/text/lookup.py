@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from bioner_tf.data.tags import iobes_tags
-from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, TABLE_SIZE, folds
+from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, TABLE_SIZE, fold, folds
 from bioner_tf.text.ragged import decode, encode, owners, pad_rows, ranges
 
 
@@ -19,10 +19,15 @@ class Vocabulary:
     characters: str
     labels: tuple[str, ...]
     joiners: str = ""  # punctuation that the training corpus keeps inside its tokens
+    lower_case: bool = False  # `words` are in lower case, and a token is looked up so
 
     @property
     def tags(self) -> tuple[str, ...]:
         return iobes_tags(self.labels)
+
+    def key(self, token: str) -> str:
+        """The entry of `words` that would give this token its row."""
+        return fold(token).lower() if self.lower_case else fold(token)
 
 
 class Words(NamedTuple):
@@ -46,6 +51,7 @@ class Lookup(tf.Module):
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
+        self._lower_case = vocabulary.lower_case
         # The table cannot be empty; no folded token is this long.
         keys = ["?" * (MAX_TOKEN_CHARACTERS + 1), *vocabulary.words]
         self._word_ids = tf.lookup.StaticHashTable(
@@ -73,9 +79,7 @@ class Lookup(tf.Module):
         return Batch(self.words(distinct), pad_rows(rows, starts, lengths), lengths)
 
     def words(self, tokens: tf.Tensor) -> Words:
-        # No code point takes over four bytes, so this bounds the work on a giant token.
-        heads = tf.strings.substr(tokens, 0, 4 * MAX_TOKEN_CHARACTERS)
-        splits, points = decode(heads)
+        splits, points = decode(heads(tokens))
         starts = splits[:-1]
         ends = tf.minimum(splits[1:], starts + MAX_TOKEN_CHARACTERS)
 
@@ -90,5 +94,12 @@ class Lookup(tf.Module):
         lengths = tf.minimum(tf.gather(moved, ends) - starts, MAX_TOKEN_CHARACTERS)
 
         folded = encode(points, starts, lengths)
+        if self._lower_case:
+            folded = tf.strings.lower(folded, "utf-8")
         char_ids = tf.gather(self._char_ids, tf.minimum(points, tf.size(self._char_ids) - 1))
         return Words(self._word_ids.lookup(folded), pad_rows(char_ids, starts, lengths), lengths)
+
+
+def heads(tokens: tf.Tensor) -> tf.Tensor:
+    """As much of each token as the model can read, since no code point takes over four bytes."""
+    return tf.strings.substr(tokens, 0, 4 * MAX_TOKEN_CHARACTERS)

@@ -58,9 +58,10 @@ def time_interfaces(paths: Sequence[str], scale: float, folder: Path) -> Result:
         row(COMMAND, texts, _time_command(command)),
         row(SAVED_MODEL, some, _apart(_time_saved_model, some, export)),
     ]
-    with running_server(str(export)) as server:
-        _time_requests(server.url, texts[-2 * CLIENTS :], 1)
-        for size in _TEXTS_A_REQUEST:
+    for size in _TEXTS_A_REQUEST:
+        # A new server each time: the last has these texts' words in its cache.
+        with running_server(str(export)) as server:
+            _time_requests(server.url, texts[-2 * CLIENTS :], 1)
             rows.append(row(HTTP, some, _time_requests(server.url, some, size), a_request=size))
     sources = sorted({Path(source).name for source in sources})
     return {"sources": sources, "rows": rows, "start_up": _time_start_up()}

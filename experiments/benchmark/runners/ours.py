@@ -36,7 +36,7 @@ class Runner:
 
     @functools.cached_property
     def _pipeline(self) -> Pipeline:
-        return Pipeline(self._model)
+        return Pipeline(self._model, is_final=True)
 
     def train(self, batches: Sequence[Sequence[Example]]) -> None:
         for batch in batches:
