@@ -18,6 +18,7 @@ class ModelConfig:
     char_units: int = 100
     word_units: int = 300
     dropout: float = 0.5
+    word_dropout: float = 0.0  # the share of a batch's words that train without their vector
     constrained: bool = False  # decode legal IOBES only
     splits_tokens: bool = False  # cut a corpus's own tokens at punctuation, as running text is
 
@@ -31,11 +32,13 @@ class TrainConfig:
     batch_size: int = 40
     epochs: int = 50
     patience: int = 10
+    averaged_steps: int = 0  # validate and keep a moving average of about this many updates
     min_epoch_batches: int = 1  # an epoch repeats a corpus that gives fewer
     validation_share: float = 0.2
     split_by: Literal["sentences", "documents"] = "sentences"
     seed: int = 1
     frequent_words: int = 50_000  # rows kept from the top of a vector file, beside the corpus's
+    adapts_case: bool = False  # look words up in lower case where the vectors have no capitals
 
     def __post_init__(self) -> None:
         for name in ("epochs", "patience", "batch_size"):
@@ -57,14 +60,21 @@ VARIANTS = {
 }
 
 
-RECIPES = ("text", "paper")
+RECIPES = ("text", "best", "paper")
 
 
 def recipe(name: str, variant: str = FULL_MODEL) -> tuple[ModelConfig, TrainConfig]:
-    """`paper` is Table 1. `text` is the same network, fitted for running text."""
+    """`paper` is Table 1. `text` fits the same network for running text, and `best` improves it."""
+    shape, config = VARIANTS[variant], TrainConfig()
     if name == "paper":
-        return VARIANTS[variant], TrainConfig()
+        return shape, config
+    shape = replace(shape, constrained=True, splits_tokens=True)
+    config = replace(
+        config, validation_share=0.1, split_by="documents", patience=5, min_epoch_batches=100
+    )
+    if name == "text":
+        return shape, config
     return (
-        replace(VARIANTS[variant], constrained=True, splits_tokens=True),
-        TrainConfig(validation_share=0.1, split_by="documents", patience=5, min_epoch_batches=100),
+        replace(shape, char_dim=32, char_units=50, word_units=200, word_dropout=0.1),
+        replace(config, learning_rate=0.003, averaged_steps=400, adapts_case=True),
     )

@@ -19,7 +19,7 @@ from bioner_tf.errors import BionerError
 from bioner_tf.model import Network
 from bioner_tf.text.lookup import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent / "bundled"
 MANIFEST, VOCABULARY, WEIGHTS = "model.json", "vocabulary.json", "weights.npz"
 
@@ -68,7 +68,8 @@ def load_model(folder: str | os.PathLike[str] | None = None) -> Model:
     with reading(folder / VOCABULARY) as path:
         names = json.loads(path.read_bytes())
         words, labels = tuple(names["words"]), tuple(names["labels"])
-        vocabulary = Vocabulary(words, names["characters"], labels, names["joiners"])
+        lower_case = manifest["format_version"] > 1 and names["lower_case"]
+        vocabulary = Vocabulary(words, names["characters"], labels, names["joiners"], lower_case)
     with reading(folder / MANIFEST):
         network = Network(config, vocabulary)
     with reading(folder / WEIGHTS) as path:

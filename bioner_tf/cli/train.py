@@ -64,6 +64,8 @@ def run(args: argparse.Namespace) -> None:
         shape = parent.network.config
     if args.vectors and not shape.pretrained_words:
         raise BionerError("this variant learns its own word table; leave out --vectors")
+    if shape.pretrained_words and not (args.vectors or parent):
+        config = dataclasses.replace(config, adapts_case=True)  # as the bundled vectors need
     corpus = prepare_corpus(documents, held_out, config, shape.splits_tokens)
     vectors = _vectors(args.vectors, parent, corpus, config) if shape.pretrained_words else None
     model = train(Job(corpus, shape, config, vectors, parent=parent), args.output, strategy)

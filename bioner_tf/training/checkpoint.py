@@ -5,13 +5,14 @@ import fcntl
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
 
+from bioner_tf.config import ModelConfig, TrainConfig
 from bioner_tf.errors import BionerError
 from bioner_tf.model_folder import (
     MANIFEST,
@@ -26,6 +27,7 @@ from bioner_tf.model_folder import (
 FORMAT_VERSION = 1
 CHECKPOINT = "checkpoint.npz"
 _OWN_FILES = (CHECKPOINT, MANIFEST, VOCABULARY, WEIGHTS)
+_DEFAULTS: dict[str, ModelConfig | TrainConfig] = {"model": ModelConfig(), "train": TrainConfig()}
 
 
 @dataclass
@@ -68,9 +70,10 @@ def claim_folder(folder: Path) -> Iterator[None]:
 def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:
     changed = []
     for key, value in wanted.items():
-        if key in ("model", "train"):
-            was = stored.get(key, {})
-            changed += [f"{k} {was.get(k)}, not {v}" for k, v in value.items() if was.get(k) != v]
+        if key in _DEFAULTS:
+            # A setting that a run does not name is newer than it, and its default changes nothing.
+            was = asdict(_DEFAULTS[key]) | stored.get(key, {})
+            changed += [f"{k} {was[k]}, not {v}" for k, v in value.items() if was[k] != v]
         elif stored.get(key) != value:
             changed.append(f"different {key}")
     if changed:

@@ -49,7 +49,10 @@ def corpus_vectors(
 ) -> WordVectors:
     """The rows of a vector file that a model keeps."""
     tokens = {*_count_tokens(corpus), *extra_words}
-    return read_vectors(path, tokens | set(map(fold, tokens)), config.frequent_words)
+    tokens |= set(map(fold, tokens))
+    if config.adapts_case:
+        tokens |= set(map(str.lower, tokens))
+    return read_vectors(path, tokens, config.frequent_words)
 
 
 def vectors_of(model: Model) -> WordVectors:
@@ -62,7 +65,8 @@ def vectors_of(model: Model) -> WordVectors:
 def coverage(model: Model, corpus: Corpus) -> float:
     """The share of the corpus's tokens that have a row in the model's word table."""
     tokens, known = _count_tokens(corpus), set(model.vocabulary.words)
-    return sum(count for token, count in tokens.items() if fold(token) in known) / tokens.total()
+    found = (count for token, count in tokens.items() if model.vocabulary.key(token) in known)
+    return sum(found) / tokens.total()
 
 
 def initial_model(job: Job) -> Model:
@@ -83,12 +87,14 @@ def initial_model(job: Job) -> Model:
 
     # A parent's words and characters keep their ids.
     joiners = "" if config.splits_tokens else find_joiners(tokens)
-    inherited = job.parent.vocabulary if job.parent else Vocabulary((), "", ())
+    lower_case = job.train.adapts_case and job.vectors is not None and _is_uncased(job.vectors)
+    inherited = job.parent.vocabulary if job.parent else Vocabulary((), "", (), "", lower_case)
     vocabulary = Vocabulary(
         tuple(dict.fromkeys([*inherited.words, *words])),
         "".join(dict.fromkeys([*inherited.characters, *sorted(set("".join(spellings)))])),
         tuple(labels),
         joiners,
+        inherited.lower_case,
     )
     network = Network(config, vocabulary)
     if job.vectors is not None:
@@ -100,6 +106,10 @@ def initial_model(job: Job) -> Model:
     if job.parent is not None:
         _inherit(network, vocabulary, job.parent)
     return Model(network, vocabulary)
+
+
+def _is_uncased(vectors: WordVectors) -> bool:
+    return all(word == word.lower() for word in vectors.words)
 
 
 def _inherit(network: Network, vocabulary: Vocabulary, parent: Model) -> None:

@@ -5,10 +5,12 @@ import importlib.metadata
 import logging
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import keras
+import numpy as np
 import tensorflow as tf
 
 from bioner_tf.data.progress import progress_bars
@@ -91,12 +93,15 @@ def _fit(
         epoch, epoch_began = done + 1, time.monotonic()
         step.optimizer.learning_rate = config.learning_rate * config.decay**done
         figures = {"loss": _run_epoch(job, step, epoch)}
+        latest = [weight.numpy() for weight in weights]
+        step.optimizer.finalize_variable_values(weights)  # puts any average in their place
         figures["validation_f1"] = validate(pipeline, job.corpus).overall.f1
         figures |= measure(pipeline) if measure else {}
         seconds = round(time.monotonic() - epoch_began, 1)
         progress.history.append({"epoch": epoch, **figures, "seconds": seconds})
         if progress.best_epoch == epoch:
             progress.best_weights = [weight.numpy() for weight in weights]
+        _assign(weights, latest)
 
         with curves.as_default(step=epoch):
             for name, value in figures.items():
@@ -111,9 +116,13 @@ def _fit(
             )
 
     curves.close()
-    for weight, best in zip(weights, progress.best_weights, strict=True):
-        weight.assign(best)
+    _assign(weights, progress.best_weights)
     return progress
+
+
+def _assign(weights: Sequence[keras.Variable], values: Sequence[np.ndarray]) -> None:
+    for weight, value in zip(weights, values, strict=True):
+        weight.assign(value)
 
 
 def _run_epoch(job: Job, step: TrainStep, epoch: int) -> float:

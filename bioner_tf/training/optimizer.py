@@ -10,8 +10,9 @@ class FusedAdam(keras.optimizers.Adam):
     As in TensorFlow 1, the moments of a table's unused rows decay too, and those rows move.
     """
 
-    def __init__(self, learning_rate: float) -> None:
-        super().__init__(learning_rate, epsilon=1e-8)
+    def __init__(self, learning_rate: float, averaged_steps: int = 0) -> None:
+        momentum = 1 - 1 / max(averaged_steps, 1)
+        super().__init__(learning_rate, epsilon=1e-8, use_ema=momentum > 0, ema_momentum=momentum)
 
     def update_step(
         self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor

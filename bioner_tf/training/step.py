@@ -35,7 +35,7 @@ class TrainStep:
         kernel: Kernel | None = None,
     ) -> None:
         self.network = network
-        self.optimizer = FusedAdam(config.learning_rate)
+        self.optimizer = FusedAdam(config.learning_rate, config.averaged_steps)
         self.optimizer.build(network.trainable_weights)
         self._strategy = tf.distribute.get_strategy()
         on_tpu = isinstance(self._strategy, tf.distribute.TPUStrategy)

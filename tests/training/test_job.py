@@ -1,13 +1,16 @@
 import dataclasses
 
 import numpy as np
+import pytest
+import tensorflow as tf
 
 from bioner_tf.data.vectors import WordVectors
 from bioner_tf.documents import Sentence, Span
 from bioner_tf.model_folder import load_model
+from bioner_tf.text.lookup import Lookup
 from bioner_tf.training.calibration import fit_platt
 from bioner_tf.training.corpus import Corpus
-from bioner_tf.training.job import corpus_vectors, initial_model, vectors_of
+from bioner_tf.training.job import corpus_vectors, coverage, initial_model, vectors_of
 
 SENTENCES = [Sentence(("Zika", "α", "IL"), (Span(0, 1, "disease"), Span(2, 3, "protein")))]
 CORPUS = Corpus(SENTENCES, SENTENCES)
@@ -26,6 +29,25 @@ def test_a_model_keeps_the_frequent_rows_and_its_corpus_rows(tiny_job, tmp_path)
     model = initial_model(dataclasses.replace(job, corpus=CORPUS, vectors=vectors))
     assert model.vocabulary.words == ("the", "alpha", "Zika")
     assert model.network.word_table.numpy().tolist() == [[0, 0], [1, 1], [4, 4], [5, 5]]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "rows", "ids"),
+    [
+        ("best", "the 1\nzika 2\nil 3\n", [2, 1, 3]),
+        ("best", "The 1\nzika 2\nIL 3\n", [0, 1, 3]),
+        ("paper", "the 1\nzika 2\nil 3\n", [0, 0, 0]),
+    ],
+)
+def test_best_reads_uncased_vectors_in_lower_case(tiny_job, tmp_path, recipe, rows, ids):
+    (tmp_path / "v.txt").write_text(rows)
+    job = tiny_job(recipe, frequent_words=1)
+    vectors = corpus_vectors(tmp_path / "v.txt", CORPUS, job.train)
+    model = initial_model(dataclasses.replace(job, corpus=CORPUS, vectors=vectors))
+    words = Lookup(model.vocabulary).words(tf.constant(["Zika", "The", "IL"]))
+    assert words.word_ids.numpy().tolist() == ids
+    assert words.char_ids[0, 0] == model.vocabulary.characters.index("Z") + 1
+    assert coverage(model, CORPUS) == (bool(ids[0]) + bool(ids[2])) / 3
 
 
 def test_fine_tuning_keeps_what_is_shared_and_adds_what_is_new(tiny_job, trained_folder):

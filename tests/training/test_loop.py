@@ -1,4 +1,5 @@
 import dataclasses
+import functools
 
 import numpy as np
 import pytest
@@ -73,6 +74,26 @@ def test_the_rate_decays_patience_ends_the_run_and_the_best_epoch_is_kept(
     assert snapshots == [1, 2, 3, 4]
     assert rates == pytest.approx([0.05 * 0.9**n for n in range(4)])
     assert set(weights(load_model(tmp_path))["dense.bias"]) == {2}
+
+
+def test_the_average_is_kept_while_training_goes_on_from_the_latest_weights(
+    tiny_job, tmp_path, monkeypatch
+):
+    script_validation(monkeypatch, [10, 20] * 2)
+    real_step, biases = loop.TrainStep.__call__, []
+
+    def record(step, batch):
+        loss = real_step(step, batch)
+        biases.append(step.network.dense.bias.numpy())
+        return loss
+
+    monkeypatch.setattr(loop.TrainStep, "__call__", record)
+    loop.train(tiny_job("best", "blstm", epochs=2, averaged_steps=0), tmp_path / "plain")
+    unaveraged, biases = biases, []
+    kept = loop.train(tiny_job("best", "blstm", epochs=2, averaged_steps=4), tmp_path / "averaged")
+    np.testing.assert_array_equal(biases, unaveraged)
+    average = functools.reduce(lambda mean, bias: 0.75 * mean + 0.25 * bias, biases)
+    np.testing.assert_allclose(weights(kept)["dense.bias"], average, atol=1e-6)
 
 
 def test_a_finished_model_is_returned_but_never_overwritten(tiny_job, trained_folder):
