@@ -50,7 +50,7 @@ $(VENV): setup.cfg | $(PYTHON)
 	@touch $@
 
 $(FULL_VENV): setup.cfg | $(PYTHON)
-	$(PYTHON) -m pip install --quiet --editable ".[experiments,serve,vectors,test]"
+	$(PYTHON) -m pip install --quiet --editable ".[bulk,experiments,serve,vectors,test]"
 	@touch $(VENV) $@
 
 -include experiments/peers.mk

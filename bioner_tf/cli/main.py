@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from bioner_tf.errors import BionerError
 
 # Each module has `configure(parser)` and `run(args)`, and imports anything slow inside `run`.
-COMMANDS = ("tag", "train", "evaluate", "score", "convert", "vectors", "export", "serve")
+COMMANDS = ("tag", "train", "evaluate", "score", "convert", "vectors", "export", "serve", "bulk")
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -1,0 +1,62 @@
+"""The files that paths, folders and patterns stand for."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from bioner_tf.bulk import storage
+from bioner_tf.data.formats import brat, input_files
+from bioner_tf.errors import BionerError
+
+
+@dataclass(frozen=True)
+class Input:
+    path: str
+    size: int
+    version: str  # changes when the file does
+
+
+def find_inputs(
+    patterns: Iterable[str], format: str | None, is_output: Callable[[str], bool]
+) -> list[Input]:
+    """Each file once, however often and in whatever spelling it is named."""
+    found: dict[str, Input] = {}
+    for pattern in patterns:
+        paths = [path for path in _expand(pattern, format) if not is_output(path)]
+        if not paths:
+            raise BionerError("holds only this job's own output; name the files to tag", pattern)
+        found |= {path: _input(path, format) for path in paths if path not in found}
+    return list(found.values())
+
+
+def _expand(pattern: str, format: str | None) -> list[str]:
+    local = storage.is_local(pattern)
+    if pattern == "-":
+        raise BionerError("standard input cannot be resumed; name files, or use `bioner tag`")
+    if local and Path(pattern).exists():
+        names = [pattern]
+    else:
+        matches = sorted(file.path for file in storage.match(pattern))
+        # Unlike a shell's, Beam's `*` takes hidden files too, and a bucket's folder markers.
+        names = [name for name in matches if PurePath(name).name[0] != "." and name[-1] != "/"]
+    if not names:
+        raise BionerError("no file matches this name or pattern", pattern)
+    if not local:
+        return names
+    # A link keeps its own name, since that tells the format.
+    return [
+        str(path.parent.resolve() / path.name) for path in map(Path, input_files(names, format))
+    ]
+
+
+def _input(path: str, format: str | None) -> Input:
+    parts = [path]
+    if storage.is_local(path):
+        if Path(path).exists() and not Path(path).is_file():
+            raise BionerError("a pipe or a device cannot be resumed; save it to a file", path)
+        if format in (None, "brat") and (text := brat.partner(path, ".txt")):
+            parts.append(text)
+    # A file that has gone is left for its worker to refuse, so that the rest goes on.
+    files = list(filter(None, map(storage.describe, dict.fromkeys(parts))))
+    version = ", ".join(f"{f.size_in_bytes} bytes at {f.last_updated_in_seconds}" for f in files)
+    return Input(path, sum(file.size_in_bytes for file in files), version)

@@ -1,0 +1,66 @@
+"""The Beam pipeline and its options."""
+
+import argparse
+import logging
+from collections.abc import Sequence
+
+import apache_beam as beam
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
+
+from bioner_tf.bulk.task import Task
+from bioner_tf.bulk.worker import tag_file
+from bioner_tf.errors import BionerError
+from bioner_tf.runtime import usable_cores
+
+# Beam's own default, DirectRunner, first tries to download Prism.
+LOCAL_RUNNER = "FnApiRunner"
+
+
+def use_options(flags: Sequence[str]) -> int | None:
+    """Check Beam's options, and give them to its file systems.
+
+    Return how many local workers to start, or None where the options leave that to Beam.
+    """
+    # Half as many workers as cores fill them all, since each tags on several threads.
+    options = PipelineOptions([f"--direct_num_workers={usable_cores() // 2 + 1}", *flags])
+    unknown: list[str] = []
+
+    def set_aside_unknown(parser: argparse.ArgumentParser) -> None:
+        unknown.extend(parser.parse_known_args(flags)[1])
+
+    values = options.get_all_options(
+        add_extra_args_fn=set_aside_unknown, retain_unknown_options=True
+    )
+    for flag in unknown:
+        # A cluster's job server has options that only it knows.
+        if not (values["runner"] and flag.startswith("--")):
+            raise BionerError(
+                f"neither bioner nor Beam knows {flag!r}; "
+                "name the inputs together, and Beam's options after them as --name=value"
+            )
+    if values["direct_num_workers"] < 0:
+        raise BionerError("--direct_num_workers cannot be negative")
+    FileSystems.set_options(options)
+    if values["runner"] or values["direct_running_mode"] != "in_memory":
+        return None
+    return values["direct_num_workers"] or usable_cores()
+
+
+def run_pipeline(tasks: Sequence[Task], flags: Sequence[str]) -> None:
+    options = PipelineOptions(flags)
+    standard = options.view_as(StandardOptions)
+    standard.runner = standard.runner or LOCAL_RUNNER
+    if standard.runner == LOCAL_RUNNER:  # It logs a traceback for each fault that it raises.
+        logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
+    try:
+        with beam.Pipeline(options=options) as pipeline:
+            # A file is the unit of work: gzip cannot be split, and no text needs a shuffle.
+            _ = pipeline | "Files" >> beam.Create(tasks) | "Tag" >> beam.Map(tag_file)
+    except BionerError as error:
+        raise BionerError(str(error).partition(" [while running ")[0]) from None
+    except (OSError, RuntimeError, ValueError, ImportError) as error:
+        # A distant worker's fault arrives as the text of its traceback.
+        lines = str(error).strip().splitlines() or [repr(error)]
+        cause = lines[-1] if "Traceback" in str(error) else " ".join(lines)
+        raise BionerError(f"the pipeline failed: {cause}") from None

@@ -1,0 +1,272 @@
+import errno
+import gzip
+import io
+import json
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from bioner_tf import Tagger, model_folder
+from bioner_tf.bulk import model, progress, storage, worker
+from bioner_tf.cli.main import main
+
+
+@pytest.fixture
+def stub_tagger(monkeypatch):
+    """Finds nothing, and so needs no model to be loaded and traced."""
+
+    class Stub:
+        def tag(self, documents, min_score):
+            return documents
+
+    monkeypatch.setattr(model.StoredModel, "tagger", lambda self: Stub())
+
+
+def test_outputs_equal_those_of_tag_from_one_loading(bulk, write_input, out, capsys, monkeypatch):
+    tagger, loads = Tagger.load(), []
+    monkeypatch.setattr(Tagger, "load", lambda folder: loads.append(folder) or tagger)
+    model._load.cache_clear()
+    inputs = [write_input("x/a.jsonl"), write_input("y/a.jsonl", 3)]
+    status, counts, errors = bulk(*inputs, "--min-score", "0.5")
+    assert (status, errors, loads) == (0, "", [None])
+    assert counts == "files: 2 (0 finished earlier)\nrecords: 5 read = 5 tagged + 0 refused\n"
+    expected = set()
+    for path in inputs:
+        main(["tag", str(path), "--min-score", "0.5"])
+        expected.add(capsys.readouterr().out)
+    assert all('"label"' in text for text in expected)
+    assert {path.read_text() for path in out.glob("a-*.jsonl")} == expected
+    assert len(list(out.iterdir())) == 3  # the two outputs and the receipts
+
+
+def test_the_models_files_are_those_of_a_model_folder():
+    assert (model_folder.MANIFEST, model_folder.VOCABULARY, model_folder.WEIGHTS) == model.FILES
+
+
+def test_a_damaged_model_costs_no_earlier_output(bulk, write_input, tagged_ids, tmp_path):
+    path = write_input("a.jsonl", 1)
+    bulk(path)
+    damaged = shutil.copytree(model_folder.BUNDLED, tmp_path / "model")
+    (damaged / "model.json").write_text("{")
+    status, _, errors = bulk(path, "--model", damaged)
+    assert status == 1
+    assert errors.count("\n") == 1
+    assert errors.endswith("copy the model again, or retrain it\n")
+    assert tagged_ids() == ["a.jsonl:0"]
+
+
+@pytest.mark.usefixtures("stub_tagger")
+class TestResuming:
+    def test_only_new_changed_or_damaged_files_are_redone(self, bulk, write_input, out, tagged_ids):
+        for name in "abcde":
+            folder = write_input(f"{name}.jsonl", 1).parent
+        bulk(folder)
+        kept = next(out.glob("a-*")).stat()
+        write_input("b.jsonl", 2)
+        next(out.glob("c-*")).unlink()
+        next(out.glob("d-*")).write_text("")
+        next(out.glob(".receipts/e-*")).write_text("[")
+        write_input("f.jsonl", 1)
+        assert bulk(folder)[1].startswith("files: 6 (1 finished earlier)\nrecords: 7 read")
+        assert len(set(tagged_ids())) == len(tagged_ids()) == 7
+        assert next(out.glob("a-*")).stat().st_mtime_ns == kept.st_mtime_ns
+
+    def test_the_models_content_and_the_options_count(self, bulk, write_input, tmp_path):
+        path = write_input("a.jsonl")
+        copy = shutil.copytree(model_folder.BUNDLED, tmp_path / "model")
+        bulk(path)
+        assert "(1 finished" in bulk(path, "--model", copy)[1]
+        with (copy / "model.json").open("a") as file:
+            file.write("\n")
+        arguments = [path]
+        for option in (("--model", copy), ("--min-score", "0.9"), ("--format", "text")):
+            arguments += option
+            assert "(0 finished" in bulk(*arguments)[1]
+        assert "(1 finished" in bulk(*arguments)[1]
+
+    def test_a_brat_pair_is_one_input_and_its_text_counts(self, bulk, tmp_path):
+        (tmp_path / "a.ann").write_text("T1\tprotein 0 4\tIL-2\n")
+        for text in ("IL-2 binds.", "IL-2 binds tightly."):
+            (tmp_path / "a.txt").write_text(text)
+            assert bulk(tmp_path / "a.*")[1].startswith("files: 1 (0 finished")
+
+    def test_spellings_of_a_path_are_one_input(self, bulk, write_input, tagged_ids, monkeypatch):
+        path = write_input("a.jsonl", 1)
+        write_input(".hidden.jsonl")
+        monkeypatch.chdir(path.parent)
+        assert bulk(path, "a.jsonl", "../in/*", ".")[1].startswith("files: 1 ")
+        assert tagged_ids() == ["a.jsonl:0"]
+
+    def test_odd_names(self, bulk, write_input, tmp_path):
+        names = ("a[1]*.jsonl", ".b.jsonl", "é" * 120 + ".jsonl", os.fsdecode(b"\xff.jsonl"))
+        inputs, output = [write_input(name, 0) for name in names], tmp_path / "out[1]"
+        for finished in (0, 4):
+            assert f"4 ({finished} finished" in bulk(*inputs, output=output)[1]
+        assert len(list(output.glob("[!.]*.jsonl"))) == 4
+
+    @pytest.mark.parametrize("below", ["", "out"])
+    def test_outputs_are_not_read_as_inputs(self, bulk, write_input, below):
+        folder = write_input("a.jsonl", tail="{\n").parent
+        for given in (folder, folder, folder / "**"):
+            counts = bulk(given, "--format", "jsonl", output=folder / below)[1]
+            assert counts.startswith("files: 1 ")
+
+    def test_only_the_jobs_own_drafts_are_cleared(self, bulk, write_input, out):
+        (out / ".receipts").mkdir(parents=True)
+        for name in (f".a.jsonl.{'0' * 32}.tmp", f".receipts/.a.json.{'0' * 32}.tmp", "mine.tmp"):
+            (out / name).write_text("{")
+        bulk(write_input("a.jsonl"))
+        assert [path.name for path in out.rglob("*.tmp")] == ["mine.tmp"]
+
+    def test_a_newer_receipt_is_not_overwritten(self, bulk, write_input, out):
+        bulk(path := write_input("a.jsonl"))
+        next(out.glob(".receipts/*")).write_text('{"format_version": 2}')
+        assert "upgrade bioner-tf" in bulk(path)[2]
+
+
+@pytest.mark.usefixtures("stub_tagger")
+class TestFaults:
+    def test_bad_records_are_listed_until_mended(self, bulk, write_input, out, tagged_ids):
+        bad = write_input("bad.jsonl", 1, '{"id": 1}\n{"id": "after", "text": "p50"}\n')
+        cut = bad.with_name("cut.jsonl.gz")
+        cut.write_bytes(gzip.compress(bad.read_bytes())[:-20])
+        write_input("good.jsonl", 1)
+        for finished in (0, 3):
+            status, counts, errors = bulk(bad.parent)
+            assert (status, errors) == (1, f"bioner: 2 refused; see {out}/errors.log\n")
+            assert f"({finished} finished earlier)\nrecords: 5 read = 3 tagged + 2 ref" in counts
+            first, second = (out / "errors.log").read_text().splitlines()
+            assert first.startswith(f"{bad}:2: ")
+            assert second.startswith(f"{cut}: the gzip data is cut off")
+        assert tagged_ids() == ["after", "bad.jsonl:0", "good.jsonl:0"]
+        write_input("bad.jsonl")
+        cut.unlink()
+        assert bulk(bad.parent)[0] == 0
+        assert not (out / "errors.log").exists()
+
+    @pytest.mark.parametrize("fault", [OSError(errno.EIO, "lost"), RecursionError("lost")])
+    def test_a_failed_read_is_tried_again(self, bulk, write_input, out, monkeypatch, fault):
+        flaky, open_file = write_input("flaky.jsonl", 2000), storage.open_file
+        write_input("good.jsonl")
+
+        class Failing(io.FileIO):
+            def read(self, size):
+                if self.tell():
+                    raise fault
+                return super().read(size)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                storage, "open_file", lambda p: Failing(p) if p == str(flaky) else open_file(p)
+            )
+            assert "3 read = 2 tagged + 1 refused" in bulk(flaky.parent)[1]
+        assert "lost" in (out / "errors.log").read_text()
+        assert not list(out.glob("*flaky*"))
+        assert "(1 finished earlier)\nrecords: 2,002 read = 2,002 t" in bulk(flaky.parent)[1]
+
+    @pytest.mark.parametrize("ending", [".jsonl.", ".json.", ".log."])
+    def test_a_full_disk_leaves_nothing_that_looks_finished(
+        self, bulk, write_input, out, tagged_ids, monkeypatch, ending
+    ):
+        if not Path("/dev/full").exists():
+            pytest.skip("there is no /dev/full")
+        bulk(write_input("a.jsonl"))
+        path, create = write_input("a.jsonl", 3, "{\n"), storage.FileSystems.create
+
+        def filling(draft, **settings):
+            file = create(draft, **settings)
+            if "/.a-" in draft and ending in draft:
+                with Path("/dev/full").open("wb") as full:
+                    os.dup2(full.fileno(), file.fileno())
+            return file
+
+        with monkeypatch.context() as patch:
+            patch.setattr(storage.FileSystems, "create", filling)
+            status, counts, errors = bulk(path)
+        assert (status, counts) == (1, "")
+        assert errors.endswith(": No space left on device\n")
+        assert errors.count("\n") == 1
+        assert tagged_ids() == list(out.rglob("*.tmp")) == []
+        assert "4 read = 3 tagged + 1 refused" in bulk(path)[1]
+
+    @pytest.mark.parametrize(
+        ("arguments", "message"),
+        [
+            (["in/*.xml"], "in/*.xml: no file matches"),
+            (["in", "in/b.jsonl"], "in/b.jsonl: no file matches"),
+            (["-"], "standard input"),
+            ([os.devnull], "a pipe or a device"),
+            (["nowhere://a/*"], "no file system"),
+            (["in", "--model", "in"], "no model.json here"),
+            (["in", "--minscore=0.5"], "knows '--minscore=0.5'"),
+            (["in", "--runner=FnApiRunner", "more.jsonl"], "knows 'more.jsonl'"),
+            (["in", "--direct_num_workers=-1"], "negative"),
+            (["in", "--runner=Nothing"], "Unexpected pipeline runner"),
+            (["in", "--output", "in/a.jsonl"], "File exists"),
+        ],
+    )
+    def test_a_mistake_is_one_line(self, bulk, write_input, monkeypatch, arguments, message):
+        monkeypatch.chdir(write_input("a.jsonl").parents[1])
+        status, counts, errors = bulk(*arguments, beam=())
+        assert (status, counts, errors.count("\n")) == (1, "", 1)
+        assert message in errors
+
+    def test_a_missing_extra_is_named(self, bulk, monkeypatch):
+        monkeypatch.setitem(sys.modules, "apache_beam", None)
+        assert 'pip install ".[bulk]"' in bulk("a.jsonl")[2]
+
+
+@pytest.mark.usefixtures("stub_tagger")
+def test_documents_are_written_while_the_input_is_still_read(bulk, write_input, out, monkeypatch):
+    read, written = worker._read, []
+
+    def watched(*arguments):
+        yield from read(*arguments)
+        written.append(next(out.glob(".a-*.tmp")).stat().st_size)
+
+    monkeypatch.setattr(worker, "_read", watched)
+    bulk(write_input("a.jsonl", 5000))
+    assert written[0] > next(out.glob("a-*")).stat().st_size / 2
+
+
+@pytest.mark.usefixtures("stub_tagger")
+def test_a_long_job_logs_its_progress(bulk, write_input, monkeypatch):
+    read, logged, started = worker._read, threading.Event(), []
+
+    def held(*arguments):
+        if started:
+            assert logged.wait(60)
+        started.append(True)
+        return read(*arguments)
+
+    def note(_, state):
+        if state.startswith("1 of 2 files, ") and not state.endswith(" 0 bytes"):
+            logged.set()
+
+    monkeypatch.setattr(worker, "_read", held)
+    monkeypatch.setattr(progress, "LOG_SECONDS", 0.01)
+    monkeypatch.setattr(progress.logger, "info", note)
+    assert bulk(write_input("a.jsonl"), write_input("b.jsonl"))[0] == 0
+
+
+def test_inputs_output_and_model_may_be_urls(bulk, bucket, monkeypatch):
+    tagger, loaded = model.StoredModel.find(None).tagger(), []
+
+    def load(folder):
+        loaded.extend(sorted(path.name for path in Path(folder).iterdir()))
+        return tagger
+
+    monkeypatch.setattr(Tagger, "load", load)
+    bucket.update({f"memory://b/model/{name}": b"" for name in model.FILES})
+    bucket["memory://b/in/a.jsonl.gz"] = gzip.compress(b'{"text": "IL-2 gene"}\n{\n')
+    for finished in (0, 1):
+        counts = bulk("memory://b/in/*", "--model", "memory://b/model", output="memory://b/out/")[1]
+        assert f"({finished} finished earlier)\nrecords: 2 read = 1 tagged + 1 refused" in counts
+    assert loaded == sorted(model.FILES)
+    [output] = [data for path, data in bucket.items() if path.startswith("memory://b/out/a-")]
+    assert json.loads(output)["entities"]
+    assert bucket["memory://b/out/errors.log"].startswith(b"memory://b/in/a.jsonl.gz:2: ")
