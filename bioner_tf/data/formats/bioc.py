@@ -7,22 +7,24 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from bioner_tf.data.formats.json_values import field, probability
+from bioner_tf.data.formats.json_values import as_text, field, probability
 from bioner_tf.data.formats.records import (
     PARAGRAPH_BREAK,
     Mention,
     Origin,
     annotated,
+    fitting,
     kept_and_new,
 )
-from bioner_tf.data.formats.streams import too_large
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
+from bioner_tf.documents import Document, Entity
 
 # A collection, document, passage, sentence, annotation or relation.
 Node = dict[str, Any]
 
 COLLECTION_FIELDS = ("source", "date", "key")
-_UNTYPED = "entity"
+# Gaps become white space, so a wrong offset must not turn a small file into a huge text.
+_MAX_GAPS = 1_000_000
+_OPENS_CHARACTER = bytes(not 0x80 <= byte < 0xC0 for byte in range(256))
 
 
 class _Piece(NamedTuple):
@@ -52,13 +54,14 @@ class _Kept(NamedTuple):
 
 def to_document(record: Node, collection: Node, origin: Origin) -> Document:
     nodes = list(_nodes(record, origin))
-    document_id = str(record.get("id") or "").strip()
+    document_id = as_text(record.get("id")).strip()
     layouts = [_layout(record, origin, in_bytes=False)]
     if not layouts[0].text.isascii():
         layouts.append(_layout(record, origin, in_bytes=True))
     # Producers count either characters or UTF-8 bytes, and the file does not say which.
     layout, mentions = min(
-        ((layout, list(_mentions(nodes, layout, origin))) for layout in layouts), key=_misfit
+        ((layout, list(_mentions(nodes, layout, origin))) for layout in layouts),
+        key=lambda reading: _misfit(reading, origin),
     )
     kept = _Kept(collection, record, layout)
     origin = origin._replace(format="bioc", kept=kept, has_extras=_has_extras(nodes, origin))
@@ -107,16 +110,17 @@ def _layout(record: Node, origin: Origin, in_bytes: bool) -> _Layout:
     measure = _byte_length if in_bytes else len
     placed = [(field(node, "offset", int, origin), node) for node in _text_holders(record, origin)]
     parts, pieces = [], []
-    position = offset = overlaps = wide_gaps = 0
+    position = offset = overlaps = wide_gaps = blanks = 0
     for stated, node in sorted(placed, key=lambda each: each[0]):
         gap = stated - offset
         overlaps += gap < 0
         wide_gaps += gap > 1
         gap = gap if gap >= 0 else 1
-        if (
-            gap + position > 4 * MAX_DOCUMENT_CHARACTERS
-        ):  # Offsets may count four bytes a character.
-            raise too_large(origin.name, origin.line)
+        # Byte offsets that are read as characters leave up to three blanks a character.
+        if (blanks := blanks + gap) > _MAX_GAPS + 3 * (position - blanks + gap):
+            raise origin.error(
+                f"the offsets leave gaps of over {_MAX_GAPS:,} characters in all; correct them"
+            )
         parts += [PARAGRAPH_BREAK.ljust(gap) if gap > 1 else " " * gap, node["text"]]
         start, position = position + gap, position + gap + len(node["text"])
         pieces.append(_Piece(start, position, node, offset + gap - stated))
@@ -124,7 +128,9 @@ def _layout(record: Node, origin: Origin, in_bytes: bool) -> _Layout:
     text = "".join(parts)
     offsets: Sequence[int] = range(len(text) + 1)
     if in_bytes:
-        offsets = array("q", itertools.accumulate(map(_byte_length, text), initial=0))
+        # A character starts at each byte that does not continue one.
+        opens = (text + " ").encode(errors="replace").translate(_OPENS_CHARACTER)
+        offsets = array("q", itertools.compress(itertools.count(), opens))
     return _Layout(text, pieces, offsets, (overlaps, wide_gaps))
 
 
@@ -150,7 +156,7 @@ def _mentions(nodes: list[Node], layout: _Layout, origin: Origin) -> Iterator[Me
                 end = start + field(location, "length", int, origin)
                 fragments.append((_position(layout, start), _position(layout, end)))
             infons = field(annotation, "infons", dict, origin, {})
-            label = str(infons.get("type") or "").strip() or _UNTYPED
+            label = as_text(infons.get("type")).strip()
             text = field(annotation, "text", str, origin, "") or None
             yield Mention(fragments, label, text, origin.line, probability(infons.get("score")))
 
@@ -160,15 +166,16 @@ def _position(layout: _Layout, offset: int) -> int:
     return bisect.bisect_left(layout.offsets, offset) if inside else offset
 
 
-def _misfit(reading: tuple[_Layout, list[Mention]]) -> tuple[int, ...]:
+def _misfit(reading: tuple[_Layout, list[Mention]], origin: Origin) -> tuple[int, ...]:
     layout, mentions = reading
-    return sum(not mention.fits(layout.text) for mention in mentions), *layout.oddities
+    return fitting(mentions, layout.text, origin).count(False), *layout.oddities
 
 
 def _has_extras(nodes: list[Node], origin: Origin) -> bool:
     """Also checks the parts that only the writers use."""
     found = False
     for node in nodes:
+        field(node, "offset", int, origin, 0)
         found |= bool(field(node, "infons", dict, origin, {}).keys() - {"type"})
         for relation in field(node, "relations", list, origin, []):
             for member in field(relation, "nodes", list, origin, []):

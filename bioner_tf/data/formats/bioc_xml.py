@@ -7,7 +7,7 @@ from typing import IO, Any
 from lxml import etree
 
 from bioner_tf.data.formats import bioc
-from bioner_tf.data.formats.json_values import dumps
+from bioner_tf.data.formats.json_values import as_text
 from bioner_tf.data.formats.records import Origin, Record, attempt, origin_of
 from bioner_tf.data.formats.xml_elements import Element, elements, exact_text, local_name
 from bioner_tf.documents import Document
@@ -117,9 +117,7 @@ def _add_infons(element: Element, node: bioc.Node) -> None:
 
 def _string(value: Any) -> str:
     """BioC JSON may hold numbers and objects where XML has only text."""
-    if value is None:
-        return ""
-    return _NOT_XML.sub(" ", value if isinstance(value, str) else dumps(value))
+    return _NOT_XML.sub(" ", as_text(value))
 
 
 def _markup(element: Element) -> str:

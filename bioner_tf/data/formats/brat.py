@@ -17,7 +17,7 @@ from bioner_tf.data.formats.records import (
     kept_and_new,
     one_line,
 )
-from bioner_tf.data.formats.streams import NumberedLine, decode, line_groups, too_large, unpack
+from bioner_tf.data.formats.streams import NumberedLine, line_groups, too_large, unpack, whole_text
 from bioner_tf.data.output import atomic_path
 from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.errors import BionerError
@@ -46,15 +46,15 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
     elif text_name := partner(name, ".txt"):
         lines = next(line_groups(stream, name, lambda *_: False), [])
         with Path(text_name).open("rb") as file:
-            saved = _saved_text(unpack(file)[1], text_name)
+            saved = _saved_text(unpack(file, text_name)[1], text_name)
     else:
         raise BionerError(f"its text is missing; put {stem}.txt beside it", name)
     mentions = list(_mentions(lines, name))
     # Tools disagree on whether offsets count a byte-order mark and the CR of a CRLF.
     plain = saved.removeprefix("\ufeff")
-    text = best_reading([plain, plain.replace("\r\n", "\n"), saved], mentions)
     kept = [line for _, line in lines]
     origin = Origin(name, None, "brat", kept, has_extras=len(lines) > len(mentions))
+    text = best_reading([plain, plain.replace("\r\n", "\n"), saved], mentions, origin)
     yield annotated(stem, text, mentions, origin)
 
 
@@ -66,12 +66,13 @@ def write_folder(documents: Iterable[Document], folder: Path) -> None:
         draft.mkdir()
         for document in documents:
             stem = _free_stem(document.id, uses)
-            for suffix, content in ((".txt", document.text), (".ann", _annotations(document))):
+            text = document.text.replace("\0", " ")  # A NUL would mark the file as binary.
+            for suffix, content in ((".txt", text), (".ann", _annotations(document))):
                 (draft / f"{stem}{suffix}").write_bytes(content.encode(errors="backslashreplace"))
 
 
 def _saved_text(stream: IO[bytes], name: str) -> str:
-    text = decode(stream, newline="", encoding="utf-8").read(MAX_DOCUMENT_CHARACTERS + 2)
+    text = whole_text(stream, "utf-8")
     if len(text.removeprefix("\ufeff")) > MAX_DOCUMENT_CHARACTERS:
         raise too_large(name)
     return text
@@ -95,7 +96,7 @@ def _annotations(document: Document) -> str:
     taken = {line.split()[0] for line in lines}
     free_ids = (f"T{number}" for number in itertools.count(1) if f"T{number}" not in taken)
     for entity, entity_id in zip(new, free_ids, strict=False):
-        label = "_".join(entity.label.split()) or "_"
+        label = "_".join(one_line(entity.label).split()) or "_"
         offsets = ";".join(f"{start} {end}" for start, end in entity.pieces)
         text = " ".join(document.text[start:end] for start, end in entity.pieces)
         lines.append(f"{entity_id}\t{label} {offsets}\t{one_line(text)}")

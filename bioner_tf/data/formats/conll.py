@@ -12,6 +12,7 @@ from bioner_tf.data.formats.records import (
     Record,
     attempt,
     kept_and_new,
+    named,
     one_line,
     origin_of,
     warn_unwritten,
@@ -67,12 +68,16 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
     """Write IOB2. Predictions for a CoNLL file go into a new column, after the file's own."""
-    width, marking = 0, False
+    width, marking, needs_marker = 0, False, False
     for document in documents:
         kept = kept_and_new(document, "conll")[0]
         marker = kept.marker if kept else ""
-        marking = marking or bool(marker) or not kept
-        lines = [marker or f"# doc_id = {one_line(document.id)}", ""] if marking else []
+        marking = marking or bool(marker) or not kept or needs_marker
+        # Sentences without a marker are one document only if a marker follows them.
+        needs_marker = not marking and len(kept.blocks) > 1
+        lines = (
+            [marker or f"# doc_id = {one_line(document.id).strip() or '_'}", ""] if marking else []
+        )
         for comments, rows in _sentence_rows(document, kept):
             width = width or len(rows[0])
             if len(rows[0]) > width:
@@ -82,6 +87,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
             padding = ["_"] * (width - len(rows[0]))
             lines += [*comments, *("\t".join([*row[:-1], *padding, row[-1]]) for row in rows), ""]
         yield "".join(f"{line}\n" for line in lines)
+    if needs_marker:
+        yield "-DOCSTART-\n"
 
 
 def token_lines(document: Document) -> list[int]:
@@ -130,7 +137,6 @@ def _markers_and_blocks(stream: IO[bytes], name: str) -> Iterator[str | _Block]:
     comments: list[str] = []
     width = size = first_line = 0
     for number, line in itertools.chain(numbered_lines(stream, name), [(0, "")]):
-        line = line.removeprefix("\ufeff")  # Joined files have several marks.
         columns = _columns(line)
         marker = _MARKER.match(line)
         if marker or not columns:
@@ -148,7 +154,8 @@ def _markers_and_blocks(stream: IO[bytes], name: str) -> Iterator[str | _Block]:
                 continue
             if not width and len(columns) > 1 and columns[-1].lower() in _TAG_HEADINGS:
                 continue
-        if line[0] in " \t" and len(columns) == (width or 2) - 1 and _is_tag(columns[-1]):
+        is_short = len(columns) == (width or 2) - 1 or (not width and line.startswith(" \t"))
+        if line[0] in " \t" and is_short and _is_tag(columns[-1]):
             columns.insert(0, " ")  # The token itself is a space.
         width = width or len(columns)
         rows.append(columns)
@@ -197,7 +204,7 @@ def _tags(block: _Block, width: int, name: str) -> list[str]:
                 line,
             )
         try:
-            parse_tag(row[-1] if width > 1 else OUTSIDE)
+            parse_tag(row[-1][:80] if width > 1 else OUTSIDE)  # The message quotes it.
         except ValueError as error:
             raise BionerError(str(error), name, line) from None
     return [row[-1] for row in block.rows] if width > 1 else []
@@ -215,7 +222,7 @@ def _document(marker: str, blocks: list[_Block], width: int, number: int, name: 
         sentences.append(tuple(offsets))
         for first, last, label in tags_to_spans(_tags(block, width, name)):
             start, end = offsets[first][0], offsets[last - 1][1]
-            entities.append(Entity(start, end, label, text[start:end]))
+            entities.append(Entity(start, end, named(label), text[start:end]))
     line = blocks[0].line if blocks else None
     origin = Origin(name, line, "conll", _Kept(marker, blocks, width > 1), has_extras=width > 2)
     document_id = _marked_id(marker) or str(number)

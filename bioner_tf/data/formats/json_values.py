@@ -10,6 +10,7 @@ from bioner_tf.data.formats.records import Origin
 from bioner_tf.data.formats.streams import MAX_RECORD_SIZE, decode, too_large
 
 _CHUNK = 1 << 18
+_MAX_DEPTH = 100
 _CONTENT = re.compile(r"\S")
 _TYPE_NAMES = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
 _DECODER = json.JSONDecoder()
@@ -27,10 +28,17 @@ def field(record: Any, key: str, kind: type, origin: Origin, default: Any = None
             raise origin.error(f'"{key}" is missing; add it, as {_TYPE_NAMES[kind]}')
         return default
     if kind is int and type(value) is float and value.is_integer():  # As pandas writes them.
-        return int(value)
+        value = record[key] = int(value)  # In the record too, which may be written as XML.
     if type(value) is not kind:
         raise origin.error(f'"{key}" must be {_TYPE_NAMES[kind]}, not {value!r:.40}')
     return value
+
+
+def as_text(value: Any) -> str:
+    """A value of any type where a string is due."""
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else dumps(value)
 
 
 def probability(value: Any) -> float | None:
@@ -39,6 +47,16 @@ def probability(value: Any) -> float | None:
         return float(value) if math.isfinite(float(value)) else None
     except (TypeError, ValueError, OverflowError):
         return None
+
+
+def shallow(value: Any) -> Any:
+    """Refuse deep nesting: what Python just manages to parse, it may fail to write."""
+    level = [[value]]
+    for _ in range(_MAX_DEPTH + 1):
+        children = (each.values() if type(each) is dict else each for each in level)
+        if not (level := [each for own in children for each in own if type(each) in (dict, list)]):
+            return value
+    raise RecursionError
 
 
 def fault(error: ValueError | RecursionError) -> str:
@@ -77,6 +95,7 @@ class Cursor:
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._buffer, self._position)
+                shallow(value)
             except (ValueError, RecursionError) as error:
                 # The value may only be cut off by the buffer's end.
                 if isinstance(error, json.JSONDecodeError):

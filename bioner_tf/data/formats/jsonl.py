@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from bioner_tf.data.formats.json_values import dumps, fault, field, probability
+from bioner_tf.data.formats.json_values import dumps, fault, field, probability, shallow
 from bioner_tf.data.formats.records import (
     Mention,
     Origin,
@@ -57,7 +57,7 @@ def _entity_json(entity: Entity) -> dict[str, Any]:
 
 def _document(line: str, count: int, origin: Origin) -> Document:
     try:
-        record = json.loads(line.removeprefix("\ufeff"))  # Joined files have several marks.
+        record = shallow(json.loads(line))
     except (ValueError, RecursionError) as error:
         raise origin.error(f"{fault(error)}; write one whole object on each line") from None
     text = field(record, "text", str, origin)

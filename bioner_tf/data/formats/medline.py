@@ -9,7 +9,7 @@ from bioner_tf.data.formats.records import Origin, Record, attempt, join_paragra
 from bioner_tf.data.formats.streams import NumberedLine, line_groups
 from bioner_tf.documents import Document
 
-_FIELD = re.compile(r"\ufeff?([A-Z][A-Z0-9]{1,3})[ \t]*-(?:\s(.*)|$)")
+_FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3})[ \t]*-(?:\s(.*)|$)")
 _CONTINUATION = " " * 6
 _ID_FIELDS = ("PMID", "PMC")
 

@@ -18,7 +18,7 @@ from bioner_tf.data.formats.records import (
 from bioner_tf.data.formats.streams import NumberedLine, line_groups
 from bioner_tf.documents import Document
 
-_TITLE = re.compile(r"\ufeff?([^|\t]+)\|t\|(.*)", re.I)
+_TITLE = re.compile(r"([^|\t]+)\|t\|(.*)", re.I)
 _ABSTRACT = re.compile(r"([^|\t]+)\|a\|(.*)", re.I)
 _MENTION = re.compile(r"[^\t]*\t *(\d{1,12}) *\t *(\d{1,12}) *\t([^\t]*)\t([^\t]+)(.*)")
 _RELATION = re.compile(r"[^\t]+\t[^\t\d][^\t]*\t[^\t]")
@@ -37,7 +37,7 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
 def write(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         kept, new = kept_and_new(document, "pubtator")
-        document_id = one_line(document.id).replace("|", "_").strip() or "_"
+        document_id = re.sub("[|\ufeff]", "_", one_line(document.id)).strip() or "_"
         head, tail = kept or (_text_lines(document_id, document.text), [])
         broken = [entity for entity in new if entity.fragments]
         warn_unwritten(document, broken, "PubTator has no discontinuous spans")
@@ -62,7 +62,7 @@ def _document(lines: list[NumberedLine], name: str) -> Document:
         raise origin.error("a PubTator record starts with ID|t|title; mend or remove this line")
     document_id, rest = title[1].strip(), ""
     # New mentions go between the head and the tail, which holds the relations.
-    head = [lines[0][1].removeprefix("\ufeff")]
+    head = [lines[0][1]]
     tail: list[str] = []
     mentions, has_concepts = [], False
     for number, line in lines[1:]:
@@ -78,6 +78,6 @@ def _document(lines: list[NumberedLine], name: str) -> Document:
             Origin(name, number).warn("not a mention or a relation with tabs between its columns")
         (head if abstract or mention else tail).append(line)
     # An editor may have left spaces after the title, which the offsets do not count.
-    text = best_reading([title[2] + rest, title[2].rstrip() + rest], mentions)
+    text = best_reading([title[2] + rest, title[2].rstrip() + rest], mentions, origin)
     origin = Origin(name, origin.line, "pubtator", (head, tail), (), has_concepts or bool(tail))
     return annotated(document_id, text, mentions, origin)

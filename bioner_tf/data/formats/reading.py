@@ -120,13 +120,7 @@ def _file_records(name: str, format: str | None, warn_if_empty: bool = True) -> 
 def _stream_records(
     stream: IO[bytes], name: str, format: str | None, warn_if_empty: bool = True
 ) -> Iterator[Record]:
-    head, content = unpack(stream)
-    if b"\0" in head:
-        raise BionerError(
-            "holds NUL bytes, like UTF-16, an archive or another binary file; "
-            "unpack it, or save it as UTF-8",
-            name,
-        )
+    head, content = unpack(stream, name)
     format = format or recognise(name, head)
     empty = True
     for record in format_module(format, READABLE).read(content, name):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from bioner_tf.data.formats.streams import MAX_RECORD_SIZE
 from bioner_tf.documents import Document, Entity, Offsets
 from bioner_tf.errors import BionerError
 
@@ -13,8 +12,10 @@ Record = Document | BionerError
 
 # A sentence never runs on past a blank line, so a heading stays out of the text below it.
 PARAGRAPH_BREAK = "\n\n"
-_LINE_BREAK_OR_TAB = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
+_LINE_BREAK_OR_TAB = re.compile("[\0\t-\r\x1c-\x1e\x85\u2028\u2029]")
 _GAP_MARK = re.compile(r"\[\.\.\.\]|\.\.\.|…")
+# Checking an annotation copies its text. All together may span this, and ten times the document.
+_FREE_OVERLAP = 5_000_000
 
 logger = logging.getLogger(__name__)
 
@@ -66,37 +67,44 @@ def attempt(parse: Callable[..., Document], *arguments: Any) -> Record:
         return error
 
 
-def best_reading(texts: Iterable[str], mentions: Sequence[Mention]) -> str:
+def fitting(mentions: Sequence[Mention], text: str, origin: Origin) -> list[bool]:
+    """Whether each mention matches the text, in time and memory that suit the text's size."""
+    limit = _FREE_OVERLAP + 10 * len(text)
+    size = 0
+    for mention in mentions:
+        borders = [border for fragment in mention.fragments for border in fragment]
+        if borders and min(borders) >= 0 and max(borders) <= len(text):
+            size += (max(borders) - min(borders)) * len(mention.fragments)
+    if size > limit:
+        raise origin.error(
+            f"the annotations span over {limit:,} characters in all; remove those that overlap most"
+        )
+    return [mention.fits(text) for mention in mentions]
+
+
+def best_reading(texts: Iterable[str], mentions: Sequence[Mention], origin: Origin) -> str:
     """Of the texts that offsets might refer to, the first that most mentions match."""
     first, *others = dict.fromkeys(texts)
     if not others:
         return first
-    return max(first, *others, key=lambda text: sum(mention.fits(text) for mention in mentions))
+    return max(first, *others, key=lambda text: sum(fitting(mentions, text, origin)))
 
 
-def annotated(document_id: str, text: str, mentions: Iterable[Mention], origin: Origin) -> Document:
+def annotated(document_id: str, text: str, mentions: Sequence[Mention], origin: Origin) -> Document:
     """Build a document from the mentions that match its text, and report the others."""
     entities = []
-    size = 0
-    for mention in mentions:
+    for mention, fits in zip(mentions, fitting(mentions, text, origin), strict=True):
         fragments = tuple(sorted(mention.fragments))
-        if mention.fits(text):
+        label = named(mention.label)
+        if fits:
             start, end = fragments[0][0], max(end for _, end in fragments)
-            size += end - start
-            if size > MAX_RECORD_SIZE:  # Each entity holds a copy of its text.
-                raise origin.error(
-                    f"the annotations span over {MAX_RECORD_SIZE:,} characters in all; "
-                    "split the document"
-                )
             parts = fragments if len(fragments) > 1 else ()
-            entities.append(
-                Entity(start, end, mention.label, text[start:end], mention.score, parts)
-            )
+            entities.append(Entity(start, end, label, text[start:end], mention.score, parts))
         else:
             place = ";".join(f"{start}-{end}" for start, end in fragments) or "no offset"
             Origin(origin.name, mention.line).warn(
-                f"document {document_id!r:.80}: annotation {mention.text or mention.label!r:.80} "
-                f"does not match the text at {place}, and is not read as an entity"
+                f"document {document_id!r:.80}: annotation {mention.text or label!r:.80} "
+                f"does not match the text at {place:.80}, and is not read as an entity"
             )
     ordered = tuple(sorted(entities, key=lambda entity: (entity.start, entity.end)))
     return Document(document_id, text, ordered, source=origin._replace(entities=ordered))
@@ -124,6 +132,11 @@ def warn_unwritten(document: Document, entities: Sequence[Entity], reason: str) 
         )
 
 
+def named(label: str) -> str:
+    """Most formats cannot hold a blank label."""
+    return label if one_line(label).strip() else "entity"
+
+
 def with_title(title: str, text: str) -> str:
     return f"{title} {text}" if title and text else title or text
 
@@ -133,7 +146,7 @@ def join_paragraphs(paragraphs: Iterable[str]) -> str:
 
 
 def one_line(text: str) -> str:
-    """Turn tabs and line breaks into spaces, without moving any offset."""
+    """Turn tabs, line breaks and NULs into spaces, without moving any offset."""
     return _LINE_BREAK_OR_TAB.sub(" ", text)
 
 

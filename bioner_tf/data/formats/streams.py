@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
@@ -27,23 +28,40 @@ class _Rewound(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        if not data:
+            self._rest = self._head  # Asked again, a terminal would wait for another Ctrl-D.
         buffer[: len(data)] = data
         return len(data)
 
 
-def unpack(stream: IO[bytes]) -> tuple[bytes, IO[bytes]]:
+def unpack(stream: IO[bytes], name: str) -> tuple[bytes, IO[bytes]]:
     """Undo gzip, if any. Return the content's first bytes, and a stream of all of it."""
-    source: IO[bytes] | gzip.GzipFile = stream
+    # A pipe may give fewer bytes than it is asked for; a buffer asks again.
+    source: IO[bytes] | gzip.GzipFile = io.BufferedReader(_Rewound(b"", stream))
     head = source.read(_HEAD_BYTES)
     if head.startswith(_GZIP_MAGIC):
-        source = gzip.GzipFile(fileobj=io.BufferedReader(_Rewound(head, stream)))
+        source = gzip.GzipFile(fileobj=io.BufferedReader(_Rewound(head, source)))
         head = source.read(_HEAD_BYTES)
+    if b"\0" in head:
+        raise BionerError(
+            "holds NUL bytes, like UTF-16, an archive or another binary file; "
+            "unpack it, or save it as UTF-8",
+            name,
+        )
     return head, io.BufferedReader(_Rewound(head, source))
 
 
 def decode(stream: IO[bytes], newline: str | None = None, encoding: str = "utf-8-sig") -> IO[str]:
     """Bytes that are not UTF-8 become surrogates, so that only their own record is refused."""
     return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
+
+
+def whole_text(stream: IO[bytes], encoding: str = "utf-8-sig") -> str:
+    """The text with its own line endings, cut off somewhat past the limit on a document."""
+    text = decode(stream, newline="", encoding=encoding)
+    # One large read would reserve memory for the limit, however short the text.
+    chunks = iter(lambda: text.read(_HEAD_BYTES), "")
+    return "".join(itertools.islice(chunks, MAX_DOCUMENT_CHARACTERS // _HEAD_BYTES + 2))
 
 
 def too_large(name: str, line: int | None = None, document_id: str = "") -> BionerError:
@@ -58,7 +76,7 @@ def numbered_lines(stream: IO[bytes], name: str) -> Iterator[NumberedLine]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_SIZE), ""), 1):
         if len(line) == MAX_RECORD_SIZE:
             raise too_large(name, number)
-        yield number, line.removesuffix("\n")
+        yield number, line.removesuffix("\n").lstrip("\ufeff")  # Joined files have several marks.
 
 
 def line_groups(

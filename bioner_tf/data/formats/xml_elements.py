@@ -9,6 +9,7 @@ from lxml import etree
 
 from bioner_tf.data.formats.streams import MAX_RECORD_SIZE, too_large
 from bioner_tf.errors import BionerError
+from bioner_tf.highlight import printable
 
 Element = Any
 
@@ -20,8 +21,9 @@ _NOT_PROSE = frozenset({"tex-math", "annotation", "annotation-xml", "object-id"}
 
 def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
     """Yield each element with one of the tags, in any namespace, and then free it."""
+    wanted = [f"{{*}}{tag}" for tag in tags]
     parser = etree.XMLPullParser(
-        tag=[f"{{*}}{tag}" for tag in tags],
+        tag=wanted,
         resolve_entities=False,
         load_dtd=False,
         no_network=True,
@@ -30,7 +32,7 @@ def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
         remove_pis=True,
     )
     chunk = stream.read(_CHUNK).lstrip()
-    size = 0
+    size, is_first = 0, True
     while True:
         fault = None
         try:
@@ -39,14 +41,19 @@ def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
             fault = error
         size += len(chunk)
         for _, element in parser.read_events():
-            _refuse_declared_entities(element, name)
+            if is_first:  # Only once, since each look copies the DTD.
+                _refuse_declared_entities(element, name)
+                is_first = False
             yield element
-            _free(element)
-            size = 0
+            element.clear(keep_tail=True)
+            # What precedes a record inside another belongs to the outer one, which is yet to come.
+            if next(element.iterancestors(wanted), None) is None:
+                _free_earlier(element)
+                size = 0
         if fault:
             cause = " ".join(re.sub(r", line \d+, column \d+$", "", fault.msg).split())
             raise BionerError(
-                f"not well-formed XML ({cause:.200}); mend it or fetch it again",
+                f"not well-formed XML ({printable(cause):.200}); mend it or fetch it again",
                 name,
                 fault.lineno or None,
             )
@@ -99,8 +106,7 @@ def _refuse_declared_entities(element: Element, name: str) -> None:
         raise BionerError("declares XML entities, which are never expanded; write them out", name)
 
 
-def _free(element: Element) -> None:
-    element.clear()
+def _free_earlier(element: Element) -> None:
     for node in (element, *element.iterancestors()):
         while node.getparent() is not None and node.getprevious() is not None:
             del node.getparent()[0]

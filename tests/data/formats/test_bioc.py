@@ -88,7 +88,7 @@ def test_a_bad_document_is_passed_over_and_a_cut_is_reported(read):
 
 
 def test_a_huge_offset_is_refused(read):
-    with pytest.raises(BionerError, match="larger than the limit"):
+    with pytest.raises(BionerError, match="gaps of over"):
         read(collection(record(10**12)))
 
 

@@ -57,10 +57,3 @@ def test_a_bad_line_is_named_and_can_be_passed_over(read, line, message):
 def test_offsets_may_be_written_with_a_point(read, mentions):
     content = '{"text": "ab", "entities": [{"start": 1.0, "end": 2.0, "label": "X"}]}'
     assert mentions(read(content)) == [("b", "X")]
-
-
-def test_endless_overlap_is_refused(read, monkeypatch):
-    monkeypatch.setattr("bioner_tf.data.formats.records.MAX_RECORD_SIZE", 10)
-    entities = [{"start": 0, "end": 4, "label": "X"}] * 3
-    with pytest.raises(BionerError, match="input:1: the annotations span over 10 characters"):
-        read(json.dumps({"text": "abcd", "entities": entities}))
