@@ -7,6 +7,7 @@ import hashlib
 import io
 import itertools
 import logging
+import lzma
 import os
 import re
 import zipfile
@@ -14,20 +15,22 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from bioner_tf.data.output import atomic_path
 from bioner_tf.data.progress import progress_bars
 from bioner_tf.errors import BionerError
+from bioner_tf.highlight import printable
 
 logger = logging.getLogger(__name__)
 
 _BUFFER_BYTES = 1 << 20
-_HEADER = re.compile(rb"\s*(\d+)\s+(\d+)\s*")
+_HEADER = re.compile(rb"\s*(\d{1,18})\s+(\d{1,18})\s*")
+_MAX_WIDTH = 100_000
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08]")
-_NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?(?i:nan|inf)")
+_NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|[-+]?(?i:nan|inf)")
 _LAYOUT = "a row is a word and its numbers, separated by spaces, in UTF-8"
 _GET_AGAIN = "download or copy it again"
 
@@ -104,21 +107,30 @@ def _open(path: Path) -> Iterator[io.BufferedReader]:
             if path.suffix.lower() == ".gz":
                 file = stack.enter_context(gzip.open(file))
             elif path.suffix.lower() == ".zip":
-                archive = stack.enter_context(zipfile.ZipFile(file))
-                file = stack.enter_context(archive.open(_only_member(archive, path)))
+                file = stack.enter_context(_only_member(file, path))
             yield io.BufferedReader(file, _BUFFER_BYTES)
-        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
-            message = f"the archive is cut off or damaged ({error}); {_GET_AGAIN}"
+        except (EOFError, OSError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+            if getattr(error, "errno", None):  # The disk's fault. gzip and bz2 give no number.
+                raise
+            message = f"the archive is cut off or damaged ({error!s:.200}); {_GET_AGAIN}"
             raise BionerError(message, path) from None
 
 
-def _only_member(archive: zipfile.ZipFile, path: Path) -> str:
-    # The macOS Finder adds a folder of its own to every archive.
-    names = [n for n in archive.namelist() if not (n.endswith("/") or n.startswith("__MACOSX/"))]
-    if len(names) != 1:
-        message = f"the archive holds {len(names)} files ({', '.join(names[:5])}), not one"
-        raise BionerError(f"{message}; unzip it and name the vector file", path)
-    return names[0]
+def _only_member(file: IO[bytes], path: Path) -> IO[bytes]:
+    try:
+        archive = zipfile.ZipFile(file)
+        # The macOS Finder adds a folder of its own to every archive.
+        names = [n for n in archive.namelist() if not re.search(r"^__MACOSX/|/\Z", n)]
+        if len(names) == 1:
+            return archive.open(names[0])
+    except RuntimeError as error:  # A password, or a method that Python lacks.
+        fault = f"cannot be opened ({error!s:.200})"
+    except (OSError, ValueError, OverflowError) as error:  # A wrong offset or name.
+        raise zipfile.BadZipFile(error) from None
+    else:
+        listed = printable(" ".join(", ".join(names[:5]).split()))
+        fault = f"holds {len(names)} files ({listed:.200}), not one"
+    raise BionerError(f"the archive {fault}; unzip it and name the vector file", path)
 
 
 def _rows(stream: io.BufferedReader, path: Path) -> Iterator[_Row]:
@@ -128,6 +140,9 @@ def _rows(stream: io.BufferedReader, path: Path) -> Iterator[_Row]:
     number, opening = next(lines, (0, b""))
     if header := _HEADER.fullmatch(opening):
         promised, width = map(int, header.groups())
+        if not 0 < width <= _MAX_WIDTH:
+            message = f"the header promises {width} values a row, not 1 to {_MAX_WIDTH:,}"
+            raise BionerError(f"{message}; correct it, or {_GET_AGAIN}", path, number)
         is_binary = _CONTROL_BYTE.search(stream.peek()[:4096])
         rows = _binary_rows(stream, width, path) if is_binary else _text_rows(lines, width, path)
         found = 0

@@ -94,6 +94,10 @@ def test_the_first_of_a_repeated_word_wins_and_oddities_are_reported(save, caplo
         (CLEAN.replace(b"\n", b"\r"), ":1: this line holds several rows"),
         (b"", ": the file holds no vectors"),
         (b"0 300\n", ": the file holds no vectors"),
+        (b"1 0\na\n", ":1: the header promises 0 values a row"),
+        (b"1 9999999999\na \0", ":1: the header promises 9999999999 values a row"),
+        pytest.param(b"9" * 5000 + b" 3\n" + CLEAN, ":2: this row has 3 values", id="long count"),
+        pytest.param(b"a " + b"9" * 100_000 + b"x", ":1: this is not a word", id="long number"),
     ],
 )
 def test_faults_name_the_file_and_line(save, content, message):
@@ -113,9 +117,21 @@ def test_a_damaged_archive_is_refused(save, name, content):
 def test_an_archive_of_several_files_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         archive.writestr("50d.txt", CLEAN)
-        archive.writestr("100d.txt", CLEAN)
+        archive.writestr("100d.txt\n", CLEAN)
     with pytest.raises(BionerError, match=r"2 files \(50d.txt, 100d.txt\)"):
         read_vectors(tmp_path / "all.zip", WORDS)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_wrong_byte_in_a_zip_gives_the_table_or_one_line(save, tmp_path, method):
+    with zipfile.ZipFile(tmp_path / "v.zip", "w", method) as archive:
+        archive.writestr("κ", CLEAN)
+    whole = (tmp_path / "v.zip").read_bytes()
+    for place, byte in list(enumerate(whole))[:: 1 if method == zipfile.ZIP_DEFLATED else 10]:
+        try:
+            assert_whole(save(whole[:place] + bytes([byte ^ 0x41]) + whole[place + 1 :], "v.zip"))
+        except BionerError as error:
+            assert "v.zip" in str(error) and str(error).isprintable()
 
 
 def test_the_file_never_sits_in_memory(save):
