@@ -25,6 +25,7 @@ def split(*texts, joiners=""):
         ("a\u00a0b\u200bc\td\r\ne\0f", "a|b|c|d|e|f"),
         ("Sjo\u0308gren pro\u00adtein", "Sjo\u0308gren|pro\u00adtein"),
         ("\ufeff❤\ufe0f😀 \u200cIL", "❤\ufe0f|😀|IL"),
+        ("V˙O2 at 37˚C", "V|O2|at|37|C"),
         ("Ca²⁺ 白细胞 \U00020bb7", "Ca²|⁺|白细胞|\U00020bb7"),
     ],
 )

@@ -1,0 +1,1 @@
+"""A seeded fuzzer for the document readers, the vector reader and the tokeniser."""

@@ -1,0 +1,205 @@
+"""What must hold for any input. A breach raises `Finding`."""
+
+import contextlib
+import csv
+import dataclasses
+import io
+import logging
+import re
+import shutil
+import signal
+import tracemalloc
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bioner_tf.data.formats import WRITABLE, read_documents, read_stream, write_documents
+from bioner_tf.data.formats.bioc import to_record
+from bioner_tf.data.formats.catalogue import format_module
+from bioner_tf.data.formats.json_values import dumps
+from bioner_tf.documents import Document, Entity
+from bioner_tf.errors import BionerError
+from bioner_tf.highlight import printable
+
+# A fixed allowance, and one for each byte of input. Tracing memory slows reading severalfold.
+_SECONDS, _SECONDS_A_BYTE = 0.5, 30e-6
+_MEMORY, _MEMORY_A_BYTE = 32e6, 1000
+_BLANK = re.compile("[\\s\0-\x1f\ufffe\uffff]")
+_NOT_XML = re.compile(r"\\b|\\u00|[\ud800-\udfff\ufffe\uffff]")  # As JSON spells it.
+
+
+class Finding(Exception):
+    """Its first argument names the kind, and the second gives the details."""
+
+
+class Outcome(NamedTuple):
+    documents: list[Document]
+    errors: list[str]
+    warnings: list[str]
+
+
+def require(holds: object, kind: str, *details: object) -> None:
+    if not holds:
+        raise Finding(kind, " | ".join(f"{detail!r:.300}" for detail in details))
+
+
+@contextlib.contextmanager
+def in_proportion(size: int) -> Iterator[None]:
+    """Limit CPU time and Python's memory, which leaves out libxml2's own."""
+
+    def interrupt(*_: object) -> None:
+        raise Finding("time out of proportion", f"{size} bytes")
+
+    earlier = signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS + _SECONDS_A_BYTE * size)
+    tracemalloc.start()
+    try:
+        yield
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)
+        tracemalloc.stop()
+    require(peak < _MEMORY + _MEMORY_A_BYTE * size, "memory out of proportion", size, peak)
+
+
+@contextlib.contextmanager
+def logged() -> Iterator[list[str]]:
+    """Collect the package's warnings instead of showing them."""
+    messages: list[str] = []
+    handler = logging.Handler()
+    handler.emit = lambda record: messages.append(record.getMessage())  # type: ignore[method-assign]
+    logger = logging.getLogger("bioner_tf")
+    earlier = logger.handlers, logger.propagate
+    logger.handlers, logger.propagate = [handler], False
+    try:
+        yield messages
+    finally:
+        logger.handlers, logger.propagate = earlier
+
+
+def check_message(message: str, place: str) -> None:
+    require(message.startswith(place), "a message does not name the file", message)
+    is_line = [printable(message)] == message.splitlines() and len(message) < 1000
+    require(is_line, "a message is not one short line", message)
+
+
+def outcome(read: Callable[..., Iterator[Document]], *arguments: Any) -> Outcome:
+    errors: list[BionerError] = []
+    with logged() as warnings:
+        documents = list(read(*arguments, on_error=errors.append))
+    return Outcome(documents, list(map(str, errors)), warnings)
+
+
+def check_outcome(found: Outcome, place: str) -> None:
+    require(any(found), "nothing was read and nothing said")
+    for message in found.errors + found.warnings:
+        check_message(message, place)
+    for document in found.documents:
+        for entity in document.entities:
+            inside = 0 <= entity.start < entity.end <= len(document.text)
+            agrees = document.text[entity.start : entity.end] == entity.text
+            require(inside and agrees, "an entity is not at its offsets", entity)
+
+
+def check_strict(documents: Iterator[Document], lenient: Outcome) -> None:
+    """Without `on_error`, the same documents come, up to the same first error."""
+    found, errors = [], []
+    try:
+        with logged():
+            for document in documents:
+                found.append(document)
+    except BionerError as error:
+        errors.append(str(error))
+    expected = lenient.documents[: len(found) if errors else None]
+    require((found, errors) == (expected, lenient.errors[:1]), "on_error differs", errors)
+
+
+def check_writer(documents: Sequence[Document], format: str, scratch: Path) -> None:
+    if format == "conll":
+        documents = [_tokenised(document) for document in documents]
+    folder = scratch / "written"
+    try:
+        with logged() as warnings:
+            if format == "brat":
+                shutil.rmtree(folder, ignore_errors=True)
+                numbered = (
+                    dataclasses.replace(d, id=f"{n}{d.id}") for n, d in enumerate(documents)
+                )
+                write_documents(numbered, folder, format)
+            else:
+                written = "".join(format_module(format, WRITABLE).write(documents))
+    except BionerError as error:
+        check_message(str(error), "")
+        return
+    if format in ("csv", "tsv"):
+        rows = csv.reader(io.StringIO(written), delimiter="," if format == "csv" else "\t")
+        count = sum(len(document.entities) for document in documents)
+        require([len(row) for row in rows] == [6] * (count + 1), f"{format} lacks rows", written)
+    elif format == "brat":
+        _compare(documents, outcome(read_documents, folder, format), format, warnings)
+    elif format not in ("html", "terminal"):
+        stream = io.BytesIO(written.encode(errors="backslashreplace"))
+        _compare(documents, outcome(read_stream, stream, "written", format), format, warnings)
+
+
+def _tokenised(document: Document) -> Document:
+    """A stand-in for the tokeniser, which has its own target and is slow to start."""
+    if document.sentences is not None:
+        return document
+    tokens = tuple(match.span() for match in re.finditer(r"\w+|[^\s\0-\x1f\ufeff]", document.text))
+    return dataclasses.replace(document, sentences=(tokens,) if tokens else ())
+
+
+def _compare(written: Sequence[Document], back: Outcome, format: str, warnings: list[str]) -> None:
+    require(not back.errors, f"our {format} is refused", back.errors)
+    before, after = ([_content(d, format) for d in side] for side in (written, back.documents))
+    require(len(before) == len(after), f"{format} changes the documents", before, after)
+    for document, (text, entities), (new_text, new_entities) in zip(
+        written, before, after, strict=True
+    ):
+        if format == "bioc-xml" and _NOT_XML.search(dumps(to_record(document))):
+            # Such a character becomes a space, and so an annotation may come to match.
+            new_entities &= entities
+        require(text == new_text, f"{format} changes the text", text, new_text)
+        warned = any("left out" in warning for warning in warnings)
+        kept = new_entities <= entities if warned else new_entities == entities
+        require(kept, f"{format} changes the entities", entities, new_entities)
+
+
+def _content(document: Document, format: str) -> tuple[object, Counter[object]]:
+    """The text and the entities, as far as a format keeps them."""
+    text = document.text if "json" in format else document.text.replace("\0", " ")
+
+    def label(entity: Entity) -> str:
+        plain = _BLANK.sub("", entity.label).replace("_", "")
+        return (entity.label if plain and format == "jsonl" else plain) or "entity"
+
+    if format == "conll":
+        tokens = [token for sentence in document.sentences or () for token in sentence]
+        numbers = {start: number for number, (start, _) in enumerate(tokens)}
+        ends = {end: number for number, (_, end) in enumerate(tokens)}
+        places = ((numbers.get(e.start), ends.get(e.end), label(e)) for e in document.entities)
+        return [text[start:end] for start, end in tokens], Counter(places)
+    if format == "brat":
+        text = text.lstrip("\ufeff")  # At the start of a file it is a byte-order mark.
+    if format in ("pubtator", "bioc-xml"):
+        text = _BLANK.sub(" ", text).rstrip()
+    return text, Counter((entity.pieces, label(entity)) for entity in document.entities)
+
+
+def check_tokens(text: str, sentences: Sequence[Sequence[tuple[int, int]]], limit: int) -> None:
+    require(all(0 < len(each) <= limit for each in sentences), "a sentence's length", text)
+    position, between = 0, []
+    for start, end in (token for sentence in sentences for token in sentence):
+        require(position <= start < end <= len(text), "tokens out of order", text, start, end)
+        require(text[start:end].split() == [text[start:end]], "a token holds a space", text, start)
+        between.append(text[position:start])
+        position = end
+    for character in set("".join(between) + text[position:]):
+        # An accent counts as unseen, also one that stands alone and so decomposes to a space.
+        categories = map(unicodedata.category, unicodedata.normalize("NFKD", character))
+        unseen = all(each[0] in "ZM" or each in ("Cc", "Cf") for each in categories)
+        require(unseen, "a visible character is in no token", character, text)

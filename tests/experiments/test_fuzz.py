@@ -1,0 +1,74 @@
+import dataclasses
+import itertools
+from random import Random
+
+import pytest
+
+from bioner_tf.data.formats import jsonl, pubtator
+from experiments.fuzz import oracles, targets
+
+
+def run(target, folder, count):
+    trial = targets.make_trial(target, folder)
+    files = [{} for _ in range(count)]
+    for number in range(count):
+        trial(Random(number), files[number])
+    return files
+
+
+@pytest.mark.parametrize("target", [name for name in targets.NAMES if name != "tokenizer"])
+def test_a_short_run_finds_nothing_and_repeats(tmp_path, target):
+    assert run(target, tmp_path, 8)[:2] == run(target, tmp_path, 2)
+
+
+def shifted(records):
+    for record in records:
+        if entities := getattr(record, "entities", ()):
+            moved = dataclasses.replace(entities[0], start=entities[0].start + 1)
+            record = dataclasses.replace(record, entities=(moved,))
+        yield record
+
+
+def greedy(records):
+    bytes(50_000_000)
+    return records
+
+
+def endless(records):
+    for _ in itertools.count():
+        pass
+
+
+@pytest.mark.parametrize(
+    ("breakage", "kind"),
+    [
+        (shifted, "not at its offsets"),
+        (lambda records: itertools.islice(records, 1), "lost silently"),
+        (lambda records: [jsonl.Origin("other").error("bad")], "does not name the file"),
+        (greedy, "memory out of proportion"),
+        (endless, "time out of proportion"),
+    ],
+)
+def test_a_broken_reader_is_caught(tmp_path, monkeypatch, breakage, kind):
+    read = jsonl.read
+    monkeypatch.setattr(jsonl, "read", lambda *arguments: breakage(read(*arguments)))
+    monkeypatch.setattr(targets, "WRITABLE", ())
+    monkeypatch.setattr(oracles, "_SECONDS", 0.2)
+    with pytest.raises(oracles.Finding, match=kind):
+        run("jsonl", tmp_path, 50)
+
+
+def test_a_broken_writer_is_caught(tmp_path, monkeypatch):
+    monkeypatch.setattr(pubtator, "one_line", str.upper)
+    with pytest.raises(oracles.Finding, match="pubtator changes"):
+        run("jsonl", tmp_path, 50)
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [[[(0, 1)]], [[(2, 3), (0, 1)]], [[(0, 3)]], [[(0, 1), (2, 4)]], [[(0, 1), (2, 3)], []]],
+)
+def test_wrong_tokens_are_caught(sentences):
+    oracles.check_tokens("a b", [[(0, 1), (2, 3)]], 2)
+    with pytest.raises(oracles.Finding):
+        oracles.check_tokens("a b", sentences, 2)
