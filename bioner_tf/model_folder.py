@@ -1,12 +1,9 @@
 """A trained model, and the folder that holds it. docs/training.md describes the files."""
 
-import contextlib
 import dataclasses
 import json
 import os
-import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,13 +12,20 @@ import numpy as np
 
 from bioner_tf.config import ModelConfig
 from bioner_tf.data.output import atomic_path, write_text
+from bioner_tf.data.stored import (
+    BUNDLED,
+    MANIFEST,
+    NOT_A_MODEL,
+    VOCABULARY,
+    WEIGHTS,
+    check_version,
+    reading,
+)
 from bioner_tf.errors import BionerError
 from bioner_tf.model import Network
 from bioner_tf.text.lookup import Vocabulary
 
 FORMAT_VERSION = 2
-BUNDLED = Path(__file__).parent / "bundled"
-MANIFEST, VOCABULARY, WEIGHTS = "model.json", "vocabulary.json", "weights.npz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +60,7 @@ def load_model(folder: str | os.PathLike[str] | None = None) -> Model:
     """Open a model folder, or the bundled one. Nothing in it is unpickled or run."""
     folder = BUNDLED if folder is None else Path(folder)
     if not (folder / MANIFEST).is_file():
-        raise BionerError(
-            f"no {MANIFEST} here; name a folder that `bioner train` has finished writing", folder
-        )
+        raise BionerError(f"no {MANIFEST} here; {NOT_A_MODEL}", folder)
     with reading(folder / MANIFEST) as path:
         manifest = json.loads(path.read_bytes())
         check_version(manifest["format_version"], FORMAT_VERSION, path)
@@ -89,24 +91,3 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 def read_arrays(path: Path) -> dict[str, np.ndarray]:
     with path.open("rb") as file:
         return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-
-
-def check_version(found: int, known: int, path: Path) -> None:
-    if found > known:
-        raise BionerError(
-            f"its format, {found}, is newer than this release; upgrade bioner-tf", path
-        )
-
-
-@contextlib.contextmanager
-def reading(path: Path, remedy: str = "copy the model again, or retrain it") -> Iterator[Path]:
-    """Report whatever goes wrong with a stored file as damage to that file."""
-    try:
-        yield path
-    except FileNotFoundError:
-        raise BionerError(f"the file is missing; {remedy}", path) from None
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        cause = (
-            f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
-        )
-        raise BionerError(f"the file is damaged ({cause}); {remedy}", path) from None

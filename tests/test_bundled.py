@@ -5,7 +5,7 @@ from bioner_tf.cli.main import main
 from bioner_tf.data import jnlpba
 from bioner_tf.data.formats import read_documents
 from bioner_tf.data.scoring import score
-from bioner_tf.model_folder import BUNDLED
+from bioner_tf.data.stored import BUNDLED
 from experiments import results
 
 

@@ -6,18 +6,16 @@ import shutil
 import tempfile
 import threading
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from bioner_tf.bulk import storage
+from bioner_tf.data.stored import BUNDLED, MODEL_FILES, NOT_A_MODEL
 from bioner_tf.errors import BionerError
 
 if TYPE_CHECKING:
     from bioner_tf import Tagger
 
-# `model_folder` names these too, but importing it would start TensorFlow in the main process.
-FILES = ("model.json", "vocabulary.json", "weights.npz")
 _LOADING = threading.Lock()
 
 
@@ -37,13 +35,11 @@ class StoredModel:
 
 
 def _digest(folder: str | None) -> str:
-    folder = folder or str(resources.files("bioner_tf") / "bundled")
+    folder = folder or str(BUNDLED)
     digest = hashlib.sha256()
-    for name in FILES:
+    for name in MODEL_FILES:
         if not storage.describe(f"{folder}/{name}"):
-            raise BionerError(
-                f"no {name} here; name a folder that `bioner train` has finished writing", folder
-            )
+            raise BionerError(f"no {name} here; {NOT_A_MODEL}", folder)
         with storage.open_file(f"{folder}/{name}") as file:
             while chunk := file.read(1 << 20):
                 digest.update(chunk)
@@ -58,7 +54,7 @@ def _load(model: StoredModel) -> "Tagger":
         tagger = Tagger.load(model.folder)
     else:
         with tempfile.TemporaryDirectory(prefix="bioner-") as folder:
-            for name in FILES:
+            for name in MODEL_FILES:
                 source = storage.open_file(f"{model.folder}/{name}")
                 with source, Path(folder, name).open("wb") as copy:
                     shutil.copyfileobj(source, copy)

@@ -12,7 +12,7 @@ from bioner_tf.bulk import storage
 from bioner_tf.bulk.inputs import Input
 from bioner_tf.bulk.model import StoredModel
 from bioner_tf.data.formats.catalogue import split_name
-from bioner_tf.errors import BionerError
+from bioner_tf.data.stored import check_version
 
 FORMAT_VERSION = 1
 RECEIPTS = ".receipts"
@@ -81,11 +81,7 @@ class Task:
         try:
             with storage.open_file(self._receipt_path) as file:
                 record = json.loads(file.read())
-            if (version := record["format_version"]) > FORMAT_VERSION:
-                raise BionerError(
-                    f"its format, {version}, is newer than this release; upgrade bioner-tf",
-                    self._receipt_path,
-                )
+            check_version(record["format_version"], FORMAT_VERSION, self._receipt_path)
             if record["made_from"] != self._made_from:
                 return None
             receipt = Receipt(**record["result"])

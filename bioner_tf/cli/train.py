@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from bioner_tf.cli import options
 from bioner_tf.config import FULL_MODEL, RECIPES, VARIANTS, TrainConfig, recipe
 from bioner_tf.data.formats import read_annotated
+from bioner_tf.data.stored import BUNDLED
 from bioner_tf.errors import BionerError
 from bioner_tf.runtime import STRATEGIES, make_strategy, start_tensorflow
 
@@ -53,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
 
     start_tensorflow()
     strategy = make_strategy(args.strategy)
-    from bioner_tf.model_folder import BUNDLED, load_model
+    from bioner_tf.model_folder import load_model
     from bioner_tf.training.corpus import prepare_corpus
     from bioner_tf.training.job import Job, coverage
     from bioner_tf.training.loop import train

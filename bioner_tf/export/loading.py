@@ -11,10 +11,10 @@ import tensorflow as tf
 from google.protobuf.message import DecodeError
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
+from bioner_tf.data.stored import check_version, reading
 from bioner_tf.errors import BionerError
 from bioner_tf.export import layout
 from bioner_tf.export.screening import screen
-from bioner_tf.model_folder import check_version, reading
 from bioner_tf.pipeline import Found
 from bioner_tf.text.batching import encode_texts
 

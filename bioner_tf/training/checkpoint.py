@@ -13,20 +13,18 @@ import keras
 import numpy as np
 
 from bioner_tf.config import ModelConfig, TrainConfig
-from bioner_tf.errors import BionerError
-from bioner_tf.model_folder import (
+from bioner_tf.data.stored import (
     MANIFEST,
-    VOCABULARY,
-    WEIGHTS,
+    MODEL_FILES,
     check_version,
-    read_arrays,
     reading,
-    write_arrays,
 )
+from bioner_tf.errors import BionerError
+from bioner_tf.model_folder import read_arrays, write_arrays
 
 FORMAT_VERSION = 1
 CHECKPOINT = "checkpoint.npz"
-_OWN_FILES = (CHECKPOINT, MANIFEST, VOCABULARY, WEIGHTS)
+_OWN_FILES = (CHECKPOINT, *MODEL_FILES)
 _DEFAULTS: dict[str, ModelConfig | TrainConfig] = {"model": ModelConfig(), "train": TrainConfig()}
 
 

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from bioner_tf import Tagger, model_folder
+from bioner_tf import Tagger
 from bioner_tf.bulk import model, progress, storage, worker
 from bioner_tf.cli.main import main
+from bioner_tf.data.stored import MODEL_FILES
 
 
 @pytest.fixture
@@ -41,10 +42,6 @@ def test_outputs_equal_those_of_tag_from_one_loading(bulk, write_input, out, cap
     assert all('"label"' in text for text in expected)
     assert {path.read_text() for path in out.glob("a-*.jsonl")} == expected
     assert len(list(out.iterdir())) == 3  # the two outputs and the receipts
-
-
-def test_the_models_files_are_those_of_a_model_folder():
-    assert (model_folder.MANIFEST, model_folder.VOCABULARY, model_folder.WEIGHTS) == model.FILES
 
 
 def test_a_damaged_model_costs_no_earlier_output(bulk, write_input, tagged_ids, tmp_path):
@@ -261,12 +258,12 @@ def test_inputs_output_and_model_may_be_urls(bulk, bucket, monkeypatch):
         return tagger
 
     monkeypatch.setattr(Tagger, "load", load)
-    bucket.update({f"memory://b/model/{name}": b"" for name in model.FILES})
+    bucket.update({f"memory://b/model/{name}": b"" for name in MODEL_FILES})
     bucket["memory://b/in/a.jsonl.gz"] = gzip.compress(b'{"text": "IL-2 gene"}\n{\n')
     for finished in (0, 1):
         counts = bulk("memory://b/in/*", "--model", "memory://b/model", output="memory://b/out/")[1]
         assert f"({finished} finished earlier)\nrecords: 2 read = 1 tagged + 1 refused" in counts
-    assert loaded == sorted(model.FILES)
+    assert loaded == sorted(MODEL_FILES)
     [output] = [data for path, data in bucket.items() if path.startswith("memory://b/out/a-")]
     assert json.loads(output)["entities"]
     assert bucket["memory://b/out/errors.log"].startswith(b"memory://b/in/a.jsonl.gz:2: ")
