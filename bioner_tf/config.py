@@ -33,6 +33,7 @@ class TrainConfig:
     epochs: int = 50
     patience: int = 10
     averaged_steps: int = 0  # validate and keep a moving average of about this many updates
+    next_word_weight: float = 0.0  # of a language model's loss, beside the tagger's
     min_epoch_batches: int = 1  # an epoch repeats a corpus that gives fewer
     validation_share: float = 0.2
     split_by: Literal["sentences", "documents"] = "sentences"
@@ -76,5 +77,7 @@ def recipe(name: str, variant: str = FULL_MODEL) -> tuple[ModelConfig, TrainConf
         return shape, config
     return (
         replace(shape, char_dim=32, char_units=50, word_units=200, word_dropout=0.1),
-        replace(config, learning_rate=0.003, averaged_steps=400, adapts_case=True),
+        replace(
+            config, learning_rate=0.003, averaged_steps=400, next_word_weight=0.1, adapts_case=True
+        ),
     )

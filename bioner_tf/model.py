@@ -64,9 +64,12 @@ class Network(keras.layers.Layer):
             named["transitions"] = self.crf.transitions
         return named
 
+    def vectors(self, words: Words) -> tf.Tensor:
+        return tf.gather(tf.convert_to_tensor(self.word_table), words.word_ids)
+
     def embed(self, words: Words, kernel: Kernel, training: bool = False) -> tf.Tensor:
         """Each word's vector, joined with that of its spelling."""
-        vectors = tf.gather(tf.convert_to_tensor(self.word_table), words.word_ids)
+        vectors = self.vectors(words)
         if training and self.config.word_dropout:
             vectors = self.dropout.blank_rows(vectors, self.config.word_dropout)
         if not self.config.characters:
@@ -76,17 +79,24 @@ class Network(keras.layers.Layer):
 
     def emissions(self, batch: Batch, kernel: Kernel, training: bool = False) -> tf.Tensor:
         """The score of each tag at each token, `[sentences, tokens, tags]`."""
-        table = self.embed(batch.words, kernel, training)
-        if not training:
-            projected = self.word_encoder.project(table, kernel)
-            return self.read(projected, batch.rows, batch.lengths, kernel)
+        if training:
+            return self.score_states(*self.training_states(batch, kernel))
+        projected = self.word_encoder.project(self.embed(batch.words, kernel), kernel)
+        return self.read(projected, batch.rows, batch.lengths, kernel)
+
+    def training_states(self, batch: Batch, kernel: Kernel) -> tuple[Pair, Layout]:
+        """Each direction's states after dropout, in its own reading order, and their layout."""
+        table = self.embed(batch.words, kernel, training=True)
         # Dropout makes every token's input its own, so words cannot share a projection.
-        layout = kernel(batch.lengths, tf.shape(batch.rows)[1], training)
-        inputs = self.dropout(gather_rows(table, layout.take(batch.rows), training), training=True)
+        layout = kernel(batch.lengths, tf.shape(batch.rows)[1], training=True)
+        inputs = self.dropout(gather_rows(table, layout.take(batch.rows), True), training=True)
         frozen = self.config.word_dim if self.config.pretrained_words else 0
         states = self.word_encoder.read_slots(inputs, layout, frozen)
-        dropped = [self.dropout(direction, training=True) for direction in states]
-        forward, backward = map(tf.matmul, dropped, tf.split(self.dense.kernel, 2))
+        forward, backward = (self.dropout(direction, training=True) for direction in states)
+        return (forward, backward), layout
+
+    def score_states(self, states: Pair, layout: Layout) -> tf.Tensor:
+        forward, backward = map(tf.matmul, states, tf.split(self.dense.kernel, 2))
         return self._join(forward, backward, layout)
 
     def read(

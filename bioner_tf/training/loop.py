@@ -16,8 +16,9 @@ import tensorflow as tf
 from bioner_tf.data.progress import progress_bars
 from bioner_tf.data.sampling import epoch_batches
 from bioner_tf.data.scoring import Scores, score
+from bioner_tf.data.stored import MANIFEST
 from bioner_tf.errors import BionerError
-from bioner_tf.model_folder import MANIFEST, Model, load_model, save_model
+from bioner_tf.model_folder import Model, load_model, save_model
 from bioner_tf.pipeline import Pipeline
 from bioner_tf.training import checkpoint
 from bioner_tf.training.calibration import calibrate
@@ -78,7 +79,7 @@ def _fit(
     folder: Path,
     measure: Measure | None,
 ) -> checkpoint.Progress:
-    config, weights = job.train, model.network.trainable_weights
+    config, weights = job.train, step.weights
     # Dropout's seed is state too. The frozen vectors are not: the job gives them again.
     state = [*weights, *step.optimizer.variables, *model.network.dropout.variables]
     progress = checkpoint.restore_checkpoint(folder, identity, state)

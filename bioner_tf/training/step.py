@@ -15,6 +15,7 @@ from bioner_tf.model import Network
 from bioner_tf.text.lookup import Batch, Lookup, Vocabulary
 from bioner_tf.text.ragged import pad_rows
 from bioner_tf.text.static import pad_to, to_static
+from bioner_tf.training.language_model import NextWord
 from bioner_tf.training.optimizer import FusedAdam
 
 # XLA compiles once for each shape, so widths are rounded up to a multiple of this.
@@ -35,8 +36,13 @@ class TrainStep:
         kernel: Kernel | None = None,
     ) -> None:
         self.network = network
+        self._next_word_weight = config.next_word_weight
+        self._next_word = NextWord(network) if config.next_word_weight else None
+        self.weights = network.trainable_weights
+        if self._next_word is not None:
+            self.weights += self._next_word.trainable_weights
         self.optimizer = FusedAdam(config.learning_rate, config.averaged_steps)
-        self.optimizer.build(network.trainable_weights)
+        self.optimizer.build(self.weights)
         self._strategy = tf.distribute.get_strategy()
         on_tpu = isinstance(self._strategy, tf.distribute.TPUStrategy)
         self._kernel = kernel or (Padded if on_tpu else choose_kernel())
@@ -105,9 +111,13 @@ class TrainStep:
 
     def _update_replica(self, shard: tuple[Batch, tf.Tensor], count: tf.Tensor) -> tf.Tensor:
         batch, tags = shard
-        weights = self.network.trainable_weights
         with tf.GradientTape() as tape:
-            emissions = self.network.emissions(batch, self._kernel, training=True)
-            loss = self.network.total_loss(emissions, tags, batch.lengths) / count
-        self.optimizer.apply(tape.gradient(loss, weights), weights)
+            states, layout = self.network.training_states(batch, self._kernel)
+            emissions = self.network.score_states(states, layout)
+            objective = loss = self.network.total_loss(emissions, tags, batch.lengths) / count
+            if self._next_word is not None:
+                vectors = self.network.vectors(batch.words)
+                guesses = self._next_word.total_loss(states, layout, batch, vectors)
+                objective += self._next_word_weight * guesses / count
+        self.optimizer.apply(tape.gradient(objective, self.weights), self.weights)
         return loss

@@ -1,0 +1,49 @@
+"""A second task while training: each direction of the word BiLSTM guesses the word it reads next.
+
+Most tokens are outside any entity, and so teach the tagger little (Rei, ACL 2017).
+"""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from bioner_tf.layers.bilstm import Pair
+from bioner_tf.layers.layouts import Layout
+from bioner_tf.model import Network
+from bioner_tf.text.lookup import Batch
+
+_WIDTH = 64
+
+
+class NextWord(keras.layers.Layer):
+    """It chooses among the batch's own words, by their vectors: no softmax over a vocabulary."""
+
+    def __init__(self, network: Network, **kwargs: Any) -> None:
+        super().__init__(name="next_word", **kwargs)
+        self.keys = keras.layers.Dense(2 * _WIDTH, use_bias=False)
+        self.keys.build((None, network.config.word_dim))
+        self.queries = [keras.layers.Dense(_WIDTH, "tanh") for _ in range(2)]
+        for query in self.queries:
+            query.build((None, network.config.word_units))
+        self.built = True
+
+    def total_loss(
+        self, states: Pair, layout: Layout, batch: Batch, vectors: tf.Tensor
+    ) -> tf.Tensor:
+        """The cross-entropy, summed over every token that has a neighbour in that direction."""
+        rows = tf.where(tf.sequence_mask(batch.lengths, tf.shape(batch.rows)[1]), batch.rows, -1)
+        rows = tf.pad(rows, [[0, 0], [1, 1]], constant_values=-1)
+        is_live = layout.take(rows[:, 1:-1]) >= 0
+        following, preceding = (
+            tf.where(is_live, layout.take(shifted), -1) for shifted in (rows[:, 2:], rows[:, :-2])
+        )
+        keys = tf.split(self.keys(tf.stop_gradient(vectors)), 2, axis=1)
+        total = tf.zeros([])
+        for state, query, key, target in zip(
+            states, self.queries, keys, (following, layout.mirror(preceding)), strict=True
+        ):
+            logits = tf.matmul(query(state), key, transpose_b=True)
+            losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.maximum(target, 0), logits)
+            total += tf.reduce_sum(tf.where(target >= 0, losses, 0.0))
+        return total

@@ -1,0 +1,59 @@
+"""Train the `best` recipe on JNLPBA as running text, and record its validation scores.
+
+python -m experiments.best --vectors=FILE --name=no-word-dropout --change=word_dropout=0
+"""
+
+import dataclasses
+import json
+from pathlib import Path
+
+import numpy as np
+from absl import flags
+
+from bioner_tf.config import recipe
+from bioner_tf.data import jnlpba
+from bioner_tf.data.formats import read_documents
+from bioner_tf.errors import BionerError
+from bioner_tf.runtime import start_tensorflow
+from experiments import results, script
+
+FLAGS = flags.FLAGS
+flags.DEFINE_string("vectors", None, "The model keeps all of this file.", required=True)
+flags.DEFINE_string("name", "best", "Of the run.")
+flags.DEFINE_multi_string("change", [], "A setting of the recipe, as NAME=VALUE; seed is one.")
+flags.DEFINE_string("output", "runs/best", "Where <name>-<seed>/ and its .json go.")
+
+# In half precision, as many rows of 200 as fit the package.
+_MOST_WORDS = 80_000
+
+
+def main() -> None:
+    commit = results.current_commit()
+    shape, config = recipe("best")
+    config = dataclasses.replace(config, frequent_words=_MOST_WORDS)
+    for name, _, value in (change.partition("=") for change in FLAGS.change):
+        if hasattr(shape, name):
+            shape = dataclasses.replace(shape, **{name: json.loads(value)})
+        elif hasattr(config, name):
+            config = dataclasses.replace(config, **{name: json.loads(value)})
+        else:
+            raise BionerError(f"no setting is named {name}; they are in bioner_tf/config.py")
+    documents = list(read_documents(jnlpba.text_folder("train")))
+
+    start_tensorflow()
+    from bioner_tf.training.corpus import prepare_corpus
+    from bioner_tf.training.job import Job, corpus_vectors
+    from bioner_tf.training.loop import train
+
+    corpus = prepare_corpus(documents, None, config, shape.splits_tokens)
+    vectors = corpus_vectors(Path(FLAGS.vectors), corpus, config)
+    # Rounded before training, the table is stored in half the space and loses nothing.
+    table = vectors.table.astype(np.float16).astype(np.float32)
+    folder = Path(FLAGS.output, f"{FLAGS.name}-{config.seed}")
+    model = train(Job(corpus, shape, config, dataclasses.replace(vectors, table=table)), folder)
+    result = results.describe_run(FLAGS.name, commit, model.provenance)
+    results.write_result(folder.with_name(f"{folder.name}.json"), result)
+
+
+if __name__ == "__main__":
+    script.run(main)
