@@ -9,9 +9,6 @@ from bioner_tf.data.vectors import WordVectors, format_values, read_vectors, wri
 from experiments import script
 
 FLAGS = flags.FLAGS
-flags.DEFINE_string("biomedical", None, "Its words are the output's.", required=True)
-flags.DEFINE_string("general", None, "A table of general English.", required=True)
-flags.DEFINE_string("output", None, "The vector file to write.", required=True)
 
 _ALL_ROWS = 10**9
 
@@ -37,4 +34,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    flags.DEFINE_string("biomedical", None, "Its words are the output's.", required=True)
+    flags.DEFINE_string("general", None, "A table of general English.", required=True)
+    flags.DEFINE_string("output", None, "The vector file to write.", required=True)
     script.run(main)

@@ -1,0 +1,50 @@
+import dataclasses
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from bioner_tf.layers.layouts import Packed, Padded
+from bioner_tf.pipeline import flatten
+from bioner_tf.text.lookup import Lookup
+from bioner_tf.training.job import initial_model
+from bioner_tf.training.language_model import NextWord
+from bioner_tf.training.step import TrainStep
+
+
+@pytest.mark.parametrize("kernel", [Packed, Padded])
+def test_the_loss_is_that_of_guessing_each_neighbour_token_by_token(tiny_job, kernel):
+    job = tiny_job("best")
+    shape = dataclasses.replace(job.model, dropout=0, word_dropout=0)
+    model = initial_model(dataclasses.replace(job, model=shape))
+    network, head = model.network, NextWord(model.network)
+    sentences = [["cells"], *(sentence.tokens for sentence in job.corpus.train[:3])]
+    batch = Lookup(model.vocabulary).batch(*flatten(sentences))
+    vectors = network.vectors(batch.words)
+    found = head.total_loss(*network.training_states(batch, kernel), batch, vectors)
+
+    table, encoder, expected = network.embed(batch.words, Packed), network.word_encoder, 0
+    directions = zip(
+        (encoder.forward, encoder.backward),
+        head.queries,
+        tf.split(head.keys(vectors), 2, 1),
+        (1, -1),
+        strict=True,
+    )
+    for lstm, query, keys, order in directions:
+        for rows, length in zip(batch.rows.numpy(), batch.lengths.numpy(), strict=True):
+            read = rows[:length][::order]
+            states = lstm(tf.gather(table, read)[None])[0]
+            log_p = tf.nn.log_softmax(query(states) @ tf.transpose(keys)).numpy()
+            expected -= sum(log_p[place, row] for place, row in enumerate(read[1:]))
+    assert float(found) == pytest.approx(expected, rel=1e-4)
+
+
+def test_its_weights_learn_but_are_no_part_of_the_model(tiny_job):
+    job = tiny_job("best", "glove-blstm")
+    model = initial_model(job)
+    step = TrainStep(model.network, model.vocabulary, job.train)
+    before = [weight.numpy() for weight in step.weights]
+    step(job.corpus.train[:8])
+    assert len(step.weights) > len(model.network.trainable_weights)
+    assert all(np.any(new != old) for new, old in zip(step.weights, before, strict=True))
