@@ -71,7 +71,9 @@ def messages(emissions: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -
     def by_logsumexp(scores: tf.Tensor) -> tf.Tensor:
         return tf.reduce_logsumexp(scores[..., None] + both_ways[:, None], axis=2)
 
-    quick = _incoming(chains, by_product)
+    # The padding must not count: after a constrained last step, some tags have no way in.
+    is_live = tf.sequence_mask(lengths, tf.shape(emissions)[1])[:, :, None]
+    quick = tf.where(is_live, _incoming(chains, by_product), top)
     is_scalable = tf.reduce_all(quick[:, :, 1:] > top + _SAFE_LOG_SUM)
     incoming = tf.cond(is_scalable, lambda: quick, lambda: _incoming(chains, by_logsumexp))
     from_left, from_right = incoming[0], _reverse(incoming[1], lengths)

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from bioner_tf.data.tags import iobes_tags
 from bioner_tf.layers import chain
+from bioner_tf.layers.crf import IobesRules
 
 TAGS = 3
 
@@ -97,6 +99,16 @@ def test_equals_enumeration(lengths, scale):
 def test_the_cases_above_take_both_routes():
     assert everything(*case(0, [4, 5], scale=1.0))["is_scalable"]
     assert not everything(*case(0, [4, 5], scale=1000.0))["is_scalable"]
+
+
+def test_constraints_and_padding_keep_to_the_quick_route():
+    emissions, transitions = IobesRules(iobes_tags(["gene"])).apply(
+        tf.zeros([2, 4, 5]), tf.constant([2, 4]), tf.zeros([5, 5])
+    )
+    passed = chain.messages(emissions, tf.constant([2, 4]), transitions)
+    assert passed.is_scalable
+    # Two tokens have five legal paths: OO, OS, SO, SS and BE.
+    assert float(passed.log_partition[0]) == pytest.approx(np.log(5))
 
 
 def test_the_padding_may_hold_anything():
