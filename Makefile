@@ -9,6 +9,8 @@ ifeq ($(VECTORS),stand-in)
 override VECTORS := $(STAND_IN)
 endif
 BUILT_VECTORS = $(filter $(STAND_IN),$(VECTORS))
+SUBWORD = runs/vectors/subword.100d.txt
+BIOMEDICAL = runs/vectors/biomedical.200d.txt
 
 .DELETE_ON_ERROR:
 .PHONY: example test reproduce own-vectors table bundle
@@ -35,8 +37,15 @@ own-vectors: $(FULL_VENV)
 table: $(VENV)
 	@$(PYTHON) -m experiments.table
 
-bundle: $(VENV) $(STAND_IN)
-	$(PYTHON) -m experiments.bundle --vectors=$(STAND_IN)
+# With ABSTRACTS, it trains the word vectors anew too.
+bundle: $(VENV) $(if $(ABSTRACTS),$(STAND_IN))
+ifdef ABSTRACTS
+	$(PYTHON) -m experiments.subword_vectors --abstracts="$(ABSTRACTS)" --output=$(SUBWORD)
+	$(PYTHON) -m experiments.join_vectors --biomedical=$(SUBWORD) --general=$(STAND_IN) \
+		--output=$(BIOMEDICAL)
+endif
+	$(PYTHON) -m experiments.best $(if $(ABSTRACTS),--vectors=$(BIOMEDICAL))
+	$(PYTHON) -m experiments.bundle --model=runs/best/best-1
 	$(PYTHON) -m experiments.score_bundled
 
 $(STAND_IN): | $(VENV)

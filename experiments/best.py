@@ -1,6 +1,6 @@
 """Train the `best` recipe on JNLPBA as running text, and record its validation scores.
 
-python -m experiments.best --vectors=FILE --name=no-word-dropout --change=word_dropout=0
+python -m experiments.best --name=no-word-dropout --change=word_dropout=0
 """
 
 import dataclasses
@@ -18,7 +18,7 @@ from bioner_tf.runtime import start_tensorflow
 from experiments import results, script
 
 FLAGS = flags.FLAGS
-flags.DEFINE_string("vectors", None, "The model keeps all of this file.", required=True)
+flags.DEFINE_string("vectors", None, "A word-vector file. Default: the bundled model's vectors.")
 flags.DEFINE_string("name", "best", "Of the run.")
 flags.DEFINE_multi_string("change", [], "A setting of the recipe, as NAME=VALUE; seed is one.")
 flags.DEFINE_string("output", "runs/best", "Where <name>-<seed>/ and its .json go.")
@@ -41,12 +41,16 @@ def main() -> None:
     documents = list(read_documents(jnlpba.text_folder("train")))
 
     start_tensorflow()
+    from bioner_tf.model_folder import load_model
     from bioner_tf.training.corpus import prepare_corpus
-    from bioner_tf.training.job import Job, corpus_vectors
+    from bioner_tf.training.job import Job, corpus_vectors, vectors_of
     from bioner_tf.training.loop import train
 
     corpus = prepare_corpus(documents, None, config, shape.splits_tokens)
-    vectors = corpus_vectors(Path(FLAGS.vectors), corpus, config)
+    if FLAGS.vectors:
+        vectors = corpus_vectors(Path(FLAGS.vectors), corpus, config)
+    else:
+        vectors = vectors_of(load_model())
     # Rounded before training, the table is stored in half the space and loses nothing.
     table = vectors.table.astype(np.float16).astype(np.float32)
     folder = Path(FLAGS.output, f"{FLAGS.name}-{config.seed}")
