@@ -7,6 +7,7 @@ from absl import flags
 from bioner_tf.data.output import write_text
 from experiments import paper, results, script
 from experiments.report import markdown, page
+from experiments.report.gaps import DIAGNOSIS
 from experiments.report.plots import plot_ablation, plot_curves
 from experiments.report.rows import Rows, read_rows, read_runs
 from experiments.report.table2 import draw_headline, draw_table
@@ -15,8 +16,10 @@ from experiments.report.table2 import draw_headline, draw_table
 def texts(rows: Rows, root: Path) -> dict[Path, str]:
     """What each file with generated text should hold."""
     readme = root / "README.md"
+    folder = root / results.COMMITTED.relative_to(results.ROOT) / DIAGNOSIS
+    diagnoses = read_runs(folder, list(paper.TABLE_2))
     return {
-        root / "docs" / "results.md": page.draw_page(rows),
+        root / "docs" / "results.md": page.draw_page(rows, diagnoses),
         readme: markdown.with_block(readme, draw_headline(page.table_2_runs(rows))),
     }
 

@@ -1,10 +1,13 @@
 """The text of docs/results.md."""
 
+from collections.abc import Sequence
+
 from bioner_tf.config import FULL_MODEL
 from bioner_tf.data.scoring import Scores
 from experiments import paper
 from experiments.report import markdown
 from experiments.report.claims import draw_claims
+from experiments.report.gaps import draw_gaps
 from experiments.report.rows import NOT_RUN, VECTOR_VARIANT, Row, Rows
 from experiments.report.table2 import draw_table, printed
 from experiments.report.vectors import draw_vectors
@@ -18,7 +21,7 @@ def table_2_runs(rows: Rows) -> list[Result]:
     return [run for variant in paper.TABLE_2 for run in rows[variant].runs]
 
 
-def draw_page(rows: Rows) -> str:
+def draw_page(rows: Rows, diagnoses: Sequence[Result] = ()) -> str:
     runs = table_2_runs(rows)
     parts = [
         "# Results",
@@ -31,6 +34,8 @@ def draw_page(rows: Rows) -> str:
         _classes(rows[FULL_MODEL]),
         "## The paper's claims",
         draw_claims(rows),
+        "## Looking for the gaps",
+        draw_gaps(diagnoses),
         "## Vector experiments",
         f"`{VECTOR_VARIANT}` with [vectors that we train](reproducing.md#the-vector-experiments).",
         draw_vectors(rows.values()),

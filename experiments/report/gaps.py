@@ -1,0 +1,43 @@
+"""Where the gaps to the paper may come from, by the results of experiments/diagnose.py."""
+
+from collections.abc import Sequence
+
+from experiments import paper
+from experiments.report import markdown
+from experiments.report.rows import NOT_RUN
+from experiments.results import Result
+
+DIAGNOSIS = "diagnosis"  # a folder of results.COMMITTED
+
+_COLUMNS = {
+    "repaired": "as in Table 2",
+    "dropped": "stray tags dropped",
+    "constrained": "constrained decoding",
+    "known_words": "entities of known words",
+    "unknown_word": "with an unknown word",
+}
+
+
+def draw_gaps(runs: Sequence[Result]) -> str:
+    if not runs:
+        return f"{NOT_RUN.capitalize()}."
+    order = list(paper.TABLE_2)
+    lines = [
+        [
+            f"`{run['variant']}`, seed {run['seed']}",
+            f"{paper.TABLE_2[run['variant']][2]:.2f}",
+            *(f"{100 * run[key]['f1']:.2f}" for key in _COLUMNS),
+            f"{run['unknown_word']['gold'] / run['repaired']['gold']:.0%}",
+        ]
+        for run in sorted(runs, key=lambda run: (order.index(run["variant"]), run["seed"]))
+    ]
+    header = ["model", "the paper", *_COLUMNS.values(), "their share"]
+    notes = [
+        "Test F1 of the same trained weights, from `python -m experiments.diagnose`. None of it "
+        "changed the recipe.",
+        "Table 2 reads an `I-` or `E-` that continues nothing as an entity. The paper does not say "
+        "what it did with them; dropping them, or decoding legal IOBES only, are the other ways.",
+        "A word is unknown if the vector file lacks it, or, with a random table, the training "
+        "sentences do. The share is of the gold entities.",
+    ]
+    return f"{markdown.table(header, lines).strip()}\n\n{markdown.bullets(notes)}"
