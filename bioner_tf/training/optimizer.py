@@ -1,4 +1,6 @@
-"""Adam as TensorFlow 1 ran it."""
+"""Adam as TensorFlow 1 ran it, with an optional moving average of the weights."""
+
+from collections.abc import Sequence
 
 import keras
 import tensorflow as tf
@@ -11,8 +13,14 @@ class FusedAdam(keras.optimizers.Adam):
     """
 
     def __init__(self, learning_rate: float, averaged_steps: int = 0) -> None:
-        momentum = 1 - 1 / max(averaged_steps, 1)
-        super().__init__(learning_rate, epsilon=1e-8, use_ema=momentum > 0, ema_momentum=momentum)
+        super().__init__(learning_rate, epsilon=1e-8, use_ema=averaged_steps > 0)
+        self._averaged_steps = averaged_steps
+
+    def _update_model_variables_moving_average(self, variables: Sequence[keras.Variable]) -> None:
+        # Keras's fixed momentum would leave a short run with mostly its initial values.
+        steps = tf.clip_by_value(tf.cast(self.iterations, tf.float32) / 4, 1, self._averaged_steps)
+        for variable, average in zip(variables, self._model_variables_moving_average, strict=True):
+            average.assign(average + (variable - average) / steps)
 
     def update_step(
         self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor

@@ -48,3 +48,16 @@ def test_its_weights_learn_but_are_no_part_of_the_model(tiny_job):
     step(job.corpus.train[:8])
     assert len(step.weights) > len(model.network.trainable_weights)
     assert all(np.any(new != old) for new, old in zip(step.weights, before, strict=True))
+
+
+@pytest.mark.parametrize("kernel", [Packed, Padded])
+def test_the_best_recipe_trains_and_averages_on_two_devices(tiny_job, two_devices, kernel):
+    job = tiny_job("best", "glove-blstm")
+    with two_devices.scope():
+        model = initial_model(job)
+        step = TrainStep(model.network, model.vocabulary, job.train, kernel)
+    losses = [step(job.corpus.train[:8]) for _ in range(8)]
+    assert losses[-1] < losses[0]
+    latest = model.network.dense.bias.numpy()
+    step.optimizer.finalize_variable_values(step.weights)
+    assert 0 < np.abs(model.network.dense.bias.numpy() - latest).max() < 0.1

@@ -1,5 +1,4 @@
 import dataclasses
-import functools
 
 import numpy as np
 import pytest
@@ -40,17 +39,18 @@ def test_a_finished_folder_holds_the_model_its_history_and_its_curves(trained_fo
         assert len(curves.Tensors(name)) == len(scores)
 
 
-def test_an_interrupted_run_ends_with_the_same_weights(tiny_job, tmp_path, monkeypatch):
-    job = tiny_job("paper", epochs=4)
+@pytest.mark.parametrize("recipe", ["paper", "best"])
+def test_an_interrupted_run_ends_with_the_same_weights(tiny_job, tmp_path, monkeypatch, recipe):
+    job = tiny_job(recipe, epochs=4)
     script_validation(monkeypatch, [10, 20, 30, 40, 10, 20, None, 30, 40])
     whole = loop.train(job, tmp_path / "whole")
     with pytest.raises(KeyboardInterrupt):
         loop.train(job, tmp_path / "resumed")
     stored = (tmp_path / "resumed" / checkpoint.CHECKPOINT).read_bytes()
     with pytest.raises(BionerError, match=r"another run \(seed 1, not 2\)"):
-        loop.train(tiny_job("paper", epochs=4, seed=2), tmp_path / "resumed")
+        loop.train(tiny_job(recipe, epochs=4, seed=2), tmp_path / "resumed")
     with pytest.raises(BionerError, match=r"another run \(.*crf True, not False"):
-        loop.train(tiny_job("paper", "blstm", epochs=4), tmp_path / "resumed")
+        loop.train(tiny_job(recipe, "blstm", epochs=4), tmp_path / "resumed")
     assert (tmp_path / "resumed" / checkpoint.CHECKPOINT).read_bytes() == stored
     (tmp_path / "resumed" / ".checkpoint.npz.7.tmp").write_bytes(b"cut off by a kill")
     np.testing.assert_equal(weights(loop.train(job, tmp_path / "resumed")), weights(whole))
@@ -79,7 +79,7 @@ def test_the_rate_decays_patience_ends_the_run_and_the_best_epoch_is_kept(
 def test_the_average_is_kept_while_training_goes_on_from_the_latest_weights(
     tiny_job, tmp_path, monkeypatch
 ):
-    script_validation(monkeypatch, [10, 20] * 2)
+    script_validation(monkeypatch, [10, 20, 30] * 2)
     real_step, biases = loop.TrainStep.__call__, []
 
     def record(step, batch):
@@ -88,11 +88,14 @@ def test_the_average_is_kept_while_training_goes_on_from_the_latest_weights(
         return loss
 
     monkeypatch.setattr(loop.TrainStep, "__call__", record)
-    loop.train(tiny_job("best", "blstm", epochs=2, averaged_steps=0), tmp_path / "plain")
+    loop.train(tiny_job("best", "blstm", epochs=3, averaged_steps=0), tmp_path / "plain")
     unaveraged, biases = biases, []
-    kept = loop.train(tiny_job("best", "blstm", epochs=2, averaged_steps=4), tmp_path / "averaged")
+    job = tiny_job("best", "blstm", epochs=3, averaged_steps=2)
+    kept = loop.train(job, tmp_path / "averaged")
     np.testing.assert_array_equal(biases, unaveraged)
-    average = functools.reduce(lambda mean, bias: 0.75 * mean + 0.25 * bias, biases)
+    average = 0
+    for share, bias in zip([1] * 5 + [4 / 5, 4 / 6, 4 / 7] + [1 / 2] * 4, biases, strict=True):
+        average = (1 - share) * average + share * bias
     np.testing.assert_allclose(weights(kept)["dense.bias"], average, atol=1e-6)
 
 
