@@ -61,7 +61,7 @@ VARIANTS = {
 }
 
 
-RECIPES = ("text", "best", "paper")
+RECIPES = ("best", "text", "paper")
 
 
 def recipe(name: str, variant: str = FULL_MODEL) -> tuple[ModelConfig, TrainConfig]:
