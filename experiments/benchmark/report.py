@@ -175,7 +175,8 @@ def _interfaces(results: Result) -> str:
     return f"""\
 ## Raw abstracts, through each interface
 
-The bundled model, with tokenising and probabilities. The command's time is its whole process,
+The bundled model, whose network is smaller than the paper's, with tokenising and probabilities.
+Each interface starts with an empty word cache. The command's time is its whole process,
 with starting TensorFlow, reading and writing. The HTTP clients share the two cores with the server.
 Tokens are counted as JNLPBA cuts them, and the peer is the fastest on its tokens above.
 The abstracts (`ABSTRACTS=`) came from: {", ".join(timed["sources"])}.
@@ -255,6 +256,8 @@ def _method(results: Result) -> str:
 - The full model on JNLPBA gets {main["rounds"]} rounds of {main["training"]:,} training and
   {main["tagging"]:,} tagging tokens. Other rows get {side["rounds"]} of {side["training"]:,} and
   {side["tagging"]:,}, so they are noisier. No round repeats a sentence.
+- Ours keeps the encodings of the words that it has met, as `Tagger` does. That cache starts empty,
+  and fills from the warm-up and the earlier rounds.
 - The networks are untrained, so ours builds far more spans than a trained one would. On BC5CDR they
   keep JNLPBA's tag set.
 
