@@ -13,7 +13,7 @@ import pytest
 from bioner_tf import Tagger
 from bioner_tf.bulk import model, progress, storage, worker
 from bioner_tf.cli.main import main
-from bioner_tf.data.stored import MODEL_FILES
+from bioner_tf.data.stored import BUNDLED, MODEL_FILES
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_outputs_equal_those_of_tag_from_one_loading(bulk, write_input, out, cap
 def test_a_damaged_model_costs_no_earlier_output(bulk, write_input, tagged_ids, tmp_path):
     path = write_input("a.jsonl", 1)
     bulk(path)
-    damaged = shutil.copytree(model_folder.BUNDLED, tmp_path / "model")
+    damaged = shutil.copytree(BUNDLED, tmp_path / "model")
     (damaged / "model.json").write_text("{")
     status, _, errors = bulk(path, "--model", damaged)
     assert status == 1
@@ -74,7 +74,7 @@ class TestResuming:
 
     def test_the_models_content_and_the_options_count(self, bulk, write_input, tmp_path):
         path = write_input("a.jsonl")
-        copy = shutil.copytree(model_folder.BUNDLED, tmp_path / "model")
+        copy = shutil.copytree(BUNDLED, tmp_path / "model")
         bulk(path)
         assert "(1 finished" in bulk(path, "--model", copy)[1]
         with (copy / "model.json").open("a") as file:
