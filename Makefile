@@ -23,7 +23,7 @@ test: $(FULL_VENV)
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
-	$(PYTHON) -m pytest
+	$(PYTHON) -m pytest --numprocesses=2 --dist=loadfile
 
 reproduce: $(VENV) $(BUILT_VECTORS)
 	@$(PYTHON) -m experiments.reproduce $(if $(RUNS),--runs=$(RUNS)) \
