@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bioner_tf.bulk import storage
-from bioner_tf.bulk.folder import ERRORS, gather_errors, is_output, remove_drafts
+from bioner_tf.bulk.folder import (
+    ERRORS,
+    gather_errors,
+    is_output,
+    refuse_foreign_errors,
+    remove_drafts,
+)
 from bioner_tf.bulk.inputs import find_inputs
 from bioner_tf.bulk.model import StoredModel
 from bioner_tf.bulk.pipeline import run_pipeline, use_options
@@ -35,6 +41,7 @@ def run_job(
 ) -> Counts:
     workers = use_options(beam_flags)
     folder = storage.locate(output)
+    refuse_foreign_errors(folder)
     inputs = find_inputs(patterns, format, functools.partial(is_output, folder))
     model = StoredModel.find(model_folder)
     tasks = [Task(each, folder, model, format, min_score) for each in inputs]

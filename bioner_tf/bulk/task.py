@@ -16,7 +16,6 @@ from bioner_tf.data.stored import check_version
 
 FORMAT_VERSION = 1
 RECEIPTS = ".receipts"
-OUTPUT_NAME = re.compile(r".*-[0-9a-f]{16}\.jsonl")
 # With the hash and a draft's ending, a name stays within 255 bytes.
 _LONGEST_STEM_BYTES = 180
 

@@ -91,6 +91,18 @@ class TestResuming:
             (tmp_path / "a.txt").write_text(text)
             assert bulk(tmp_path / "a.*")[1].startswith("files: 1 (0 finished")
 
+    def test_a_users_file_with_an_outputs_name_is_an_input(self, bulk, write_input):
+        folder = write_input("shard-0123456789abcdef.jsonl").parent
+        assert bulk(folder, output=folder)[1].startswith("files: 1 (0 finished")
+        assert bulk(folder, output=folder)[1].startswith("files: 1 (1 finished")
+
+    def test_a_users_own_errors_file_is_kept(self, bulk, write_input, out):
+        out.mkdir()
+        (out / "errors.log").write_text("mine")
+        status, _, errors = bulk(write_input("a.jsonl"))
+        assert (status, (out / "errors.log").read_text()) == (1, "mine")
+        assert "errors.log: the job would replace" in errors
+
     def test_spellings_of_a_path_are_one_input(self, bulk, write_input, tagged_ids, monkeypatch):
         path = write_input("a.jsonl", 1)
         write_input(".hidden.jsonl")
