@@ -44,6 +44,8 @@ def test_fine_tuning_onto_a_new_label_from_running_text(trained_folder, tmp_path
         bioner(capsys, *command, "--output", model, "--strategy", "mirrored", "--epochs", 2)[0] == 0
     )
     assert json.loads((model / "vocabulary.json").read_text())["labels"] == ["drug"]
+    shape = json.loads((model / "model.json").read_text())["config"]
+    assert (shape["word_units"], shape["word_dropout"]) == (12, 0.1)  # the parent's, the recipe's
     assert bioner(capsys, "tag", "--model", model, "--text", "We found aspirin.")[0] == 0
 
 
