@@ -31,11 +31,15 @@ def main() -> None:
     commit = results.current_commit()
     shape, config = recipe("best")
     config = dataclasses.replace(config, frequent_words=_MOST_WORDS)
-    for name, _, value in (change.partition("=") for change in FLAGS.change):
+    for name, _, text in (change.partition("=") for change in FLAGS.change):
+        try:
+            value = json.loads(text)
+        except ValueError:
+            raise BionerError(f"write {name}'s value as JSON, such as 0.2 or false") from None
         if hasattr(shape, name):
-            shape = dataclasses.replace(shape, **{name: json.loads(value)})
+            shape = dataclasses.replace(shape, **{name: value})
         elif hasattr(config, name):
-            config = dataclasses.replace(config, **{name: json.loads(value)})
+            config = dataclasses.replace(config, **{name: value})
         else:
             raise BionerError(f"no setting is named {name}; they are in bioner_tf/config.py")
     documents = list(read_documents(jnlpba.text_folder("train")))
