@@ -14,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, and the test processes must agree on every name."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_finish():
     """Split the CPU into two devices, for the tests of `tf.distribute`, before anything runs."""
     if tf := sys.modules.get("tensorflow"):
