@@ -11,3 +11,7 @@ class BionerError(Exception):
     ) -> None:
         place = [str(part) for part in (path, line) if part is not None]
         super().__init__(f"{':'.join(place)}: {message}" if place else message)
+
+
+def unwritable(path: str | os.PathLike[str], cause: str | None) -> BionerError:
+    return BionerError(f"cannot write here ({cause}); mend that, or choose another place", path)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bioner_tf.config import ModelConfig
-from bioner_tf.data.output import atomic_path, write_text
+from bioner_tf.data.output import open_output, write_text
 from bioner_tf.data.stored import (
     BUNDLED,
     MANIFEST,
@@ -84,7 +84,7 @@ def load_model(folder: str | os.PathLike[str] | None = None) -> Model:
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
-    with atomic_path(path) as draft, draft.open("wb") as file:
+    with open_output(path) as file:
         np.savez(file, allow_pickle=False, **arrays)
 
 

@@ -4,10 +4,13 @@ import contextlib
 import gc
 import importlib
 import os
+import re
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from bioner_tf.errors import BionerError
+from bioner_tf.errors import BionerError, unwritable
 
 STRATEGIES = ("mirrored", "tpu")
 
@@ -36,6 +39,18 @@ def start_tensorflow() -> None:
             gc.disable()
             stack.callback(gc.enable)
         importlib.import_module("tensorflow")
+
+
+@contextlib.contextmanager
+def tensorflow_writing(folder: Path) -> Iterator[None]:
+    """TensorFlow's own file code raises no OSError, and buries the cause in its message."""
+    import tensorflow as tf
+
+    try:
+        yield
+    except tf.errors.OpError as error:
+        words = re.sub(r"{{.*?}} | \[Op:.*", "", error.message.partition("\n")[0])
+        raise unwritable(folder, words.rpartition("; ")[2]) from None
 
 
 def make_strategy(name: str | None) -> Any:

@@ -39,6 +39,14 @@ def shared():
 
 
 @pytest.fixture
+def full_device():
+    """A file that every write finds full."""
+    if not Path("/dev/full").exists():
+        pytest.skip("there is no /dev/full")
+    return Path("/dev/full")
+
+
+@pytest.fixture
 def two_devices():
     import tensorflow as tf
 

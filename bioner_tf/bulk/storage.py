@@ -12,7 +12,7 @@ from typing import IO
 from apache_beam.io.filesystem import CompressionTypes, FileMetadata
 from apache_beam.io.filesystems import FileSystems
 
-from bioner_tf.errors import BionerError
+from bioner_tf.errors import BionerError, unwritable
 
 DRAFT_NAME = re.compile(r"\..+\.[0-9a-f]{32}\.tmp")
 
@@ -72,7 +72,7 @@ def atomic_file(path: str) -> Iterator[IO[bytes]]:
         remove(path)  # Not every file system renames over a file.
         FileSystems.rename([draft], [path])
     except OSError as error:
-        raise BionerError(error.strerror or str(error), path) from None
+        raise unwritable(path, error.strerror or str(error)) from None
     finally:
         with contextlib.suppress(OSError):  # The next run clears it.
             remove(draft)

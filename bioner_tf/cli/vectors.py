@@ -9,7 +9,6 @@ from pathlib import Path
 from bioner_tf.cli import options
 from bioner_tf.data import formats
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.formats.writing import refuse_own_input
 from bioner_tf.data.glove.config import GloveConfig
 from bioner_tf.documents import Document
 from bioner_tf.errors import BionerError
@@ -49,9 +48,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     config = GloveConfig(**{name: getattr(args, name) for name in _SETTINGS})
     inputs = formats.input_files(args.inputs, args.format)
-    _check_output(args.output, inputs)
+    if args.output.suffix.lower() == ".zip" or args.output.is_dir():
+        raise BionerError("name a text file, such as vectors.txt or vectors.txt.gz", args.output)
+    formats.refuse_own_input(args.output, inputs)
     if importlib.util.find_spec("numba") is None:
-        raise BionerError("training vectors needs Numba; run: pip install 'bioner-tf[vectors]'")
+        raise BionerError('vectors need an extra; in the checkout, run: pip install ".[vectors]"')
     from bioner_tf.data.glove.trainer import train_glove
     from bioner_tf.data.vectors import format_values, write_vectors
 
@@ -61,12 +62,6 @@ def run(args: argparse.Namespace) -> None:
         yield from zip(words, map(format_values, table), strict=True)
 
     write_vectors(args.output, rows())
-
-
-def _check_output(output: Path, inputs: list[str]) -> None:
-    if output.suffix.lower() == ".zip" or (output.exists() and not output.is_file()):
-        raise BionerError("name a text file, such as vectors.txt or vectors.txt.gz", output)
-    refuse_own_input(output, inputs)
 
 
 def _lines(documents: Iterable[Document]) -> Iterator[list[str]]:

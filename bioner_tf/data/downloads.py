@@ -111,6 +111,6 @@ def unpack(archive: Path, folder: Path) -> None:
     except (tarfile.TarError, EOFError, zlib.error):
         message = "the archive is cut off or damaged; delete it and get it again"
         raise BionerError(message, archive) from None
-    except OSError:
+    except BionerError:
         if not folder.is_dir():  # Otherwise another process was quicker.
             raise

@@ -19,7 +19,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from bioner_tf.data.output import atomic_path
+from bioner_tf.data.output import open_output
 from bioner_tf.data.progress import progress_bars
 from bioner_tf.errors import BionerError
 from bioner_tf.highlight import printable
@@ -53,6 +53,8 @@ def read_vectors(
 ) -> WordVectors:
     """Keep the rows of the `wanted` words and the file's `first` rows, streaming past the rest."""
     path = Path(path)
+    if path.exists() and not path.is_file():  # Its checksum takes a second pass.
+        raise BionerError("is a folder or a pipe; name the vector file itself", path)
     wanted = frozenset(wanted)
     kept: dict[str, np.ndarray] = {}
     width = repeated = garbled = 0
@@ -90,12 +92,8 @@ def is_storable(word: str) -> bool:
 
 def write_vectors(path: Path, rows: Iterable[tuple[str, bytes]]) -> None:
     """Write words with their `format_values` as GloVe text, compressed if `path` ends in .gz."""
-    with atomic_path(path) as draft, draft.open("wb") as file, contextlib.ExitStack() as stack:
-        stream: io.BufferedIOBase = file
-        if path.suffix.lower() == ".gz":
-            # Without a name and a time in the header, equal rows give an equal checksum.
-            stream = stack.enter_context(gzip.GzipFile("", "wb", 1, file, mtime=0))
-        stream.writelines(word.encode() + values + b"\n" for word, values in rows)
+    with open_output(path, gzip_level=1) as file:
+        file.writelines(word.encode() + values + b"\n" for word, values in rows)
 
 
 @contextlib.contextmanager

@@ -14,6 +14,7 @@ from bioner_tf.export.signatures import CpuSignatures
 from bioner_tf.layers.layouts import Packed
 from bioner_tf.model_folder import Model
 from bioner_tf.pipeline import Pipeline
+from bioner_tf.runtime import tensorflow_writing
 
 TPU_ALIAS = "tpu_func"
 _WARM_UP_INPUTS: dict[str, dict[str, object]] = {
@@ -29,20 +30,16 @@ def export_model(model: Model, base: Path) -> Path:
     base.mkdir(parents=True, exist_ok=True)
     folder = base / str(max(layout.versions(base), default=0) + 1)
     # Renaming fails on a folder that has files, so a version written meanwhile is safe too.
-    with atomic_path(folder) as draft:
+    with atomic_path(folder) as draft, tensorflow_writing(base):
         draft.mkdir()
-        try:
-            _save_graph(model, draft)
-            manifest = {
-                "format_version": layout.FORMAT_VERSION,
-                "labels": model.vocabulary.labels,
-                "tags": model.vocabulary.tags,
-            }
-            write_text(draft / layout.MANIFEST, json.dumps(manifest, indent=1) + "\n")
-            _write_warm_up(draft / layout.WARM_UP)
-        except tf.errors.OpError as error:
-            cause = error.message.partition("\n")[0]
-            raise BionerError(f"cannot write here ({cause}); choose another folder", base) from None
+        _save_graph(model, draft)
+        manifest = {
+            "format_version": layout.FORMAT_VERSION,
+            "labels": model.vocabulary.labels,
+            "tags": model.vocabulary.tags,
+        }
+        write_text(draft / layout.MANIFEST, json.dumps(manifest, indent=1) + "\n")
+        _write_warm_up(draft / layout.WARM_UP)
     return folder
 
 

@@ -20,6 +20,7 @@ from bioner_tf.data.stored import MANIFEST
 from bioner_tf.errors import BionerError
 from bioner_tf.model_folder import Model, load_model, save_model
 from bioner_tf.pipeline import Pipeline
+from bioner_tf.runtime import tensorflow_writing
 from bioner_tf.training import checkpoint
 from bioner_tf.training.calibration import calibrate
 from bioner_tf.training.corpus import Corpus
@@ -85,7 +86,8 @@ def _fit(
     progress = checkpoint.restore_checkpoint(folder, identity, state)
     checkpoint.save_checkpoint(folder, identity, progress, state)
     pipeline = Pipeline(model)
-    curves = tf.summary.create_file_writer(str(folder / CURVES))
+    with tensorflow_writing(folder):
+        curves = tf.summary.create_file_writer(str(folder / CURVES))
     began = time.monotonic()
 
     while (done := len(progress.history)) < min(
@@ -104,10 +106,10 @@ def _fit(
             progress.best_weights = [weight.numpy() for weight in weights]
         _assign(weights, latest)
 
-        with curves.as_default(step=epoch):
+        with tensorflow_writing(folder), curves.as_default(step=epoch):
             for name, value in figures.items():
                 tf.summary.scalar(name, value)
-        curves.flush()
+            curves.flush()
         checkpoint.save_checkpoint(folder, identity, progress, state)
         if time.monotonic() - began > _QUIET_SECONDS:
             logger.info(

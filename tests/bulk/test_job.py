@@ -179,17 +179,15 @@ class TestFaults:
 
     @pytest.mark.parametrize("ending", [".jsonl.", ".json.", ".log."])
     def test_a_full_disk_leaves_nothing_that_looks_finished(
-        self, bulk, write_input, out, tagged_ids, monkeypatch, ending
+        self, bulk, write_input, out, tagged_ids, monkeypatch, full_device, ending
     ):
-        if not Path("/dev/full").exists():
-            pytest.skip("there is no /dev/full")
         bulk(write_input("a.jsonl"))
         path, create = write_input("a.jsonl", 3, "{\n"), storage.FileSystems.create
 
         def filling(draft, **settings):
             file = create(draft, **settings)
             if "/.a-" in draft and ending in draft:
-                with Path("/dev/full").open("wb") as full:
+                with full_device.open("wb") as full:
                     os.dup2(full.fileno(), file.fileno())
             return file
 
@@ -197,7 +195,7 @@ class TestFaults:
             patch.setattr(storage.FileSystems, "create", filling)
             status, counts, errors = bulk(path)
         assert (status, counts) == (1, "")
-        assert errors.endswith(": No space left on device\n")
+        assert "cannot write here (No space left on device)" in errors
         assert errors.count("\n") == 1
         assert tagged_ids() == list(out.rglob("*.tmp")) == []
         assert "4 read = 3 tagged + 1 refused" in bulk(path)[1]

@@ -55,4 +55,4 @@ def test_a_fault_is_one_line_and_changes_no_file(corpus, capsys, arguments, mess
 def test_a_missing_extra_is_named(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "numba", None)
     assert main(["vectors", "--output", "v.txt", "corpus.conll"]) == 1
-    assert "bioner-tf[vectors]" in capsys.readouterr().err
+    assert 'pip install ".[vectors]"' in capsys.readouterr().err

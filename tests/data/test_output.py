@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from bioner_tf.data.output import atomic_path, write_text
+from bioner_tf.errors import BionerError
 
 
 def test_text_is_written_into_new_folders(tmp_path):
@@ -29,3 +32,38 @@ def test_a_link_is_written_through(tmp_path):
     (tmp_path / "link").symlink_to("target")
     write_text(tmp_path / "link", "a")
     assert (tmp_path / "target").read_text() == "a"
+
+
+def test_a_full_disk_names_the_output_and_keeps_the_earlier_file(tmp_path, full_device):
+    write_text(tmp_path / "a", "earlier")
+    with (
+        pytest.raises(BionerError, match=r"/a: cannot write here \(No space left on device\)"),
+        atomic_path(tmp_path / "a") as draft,
+    ):
+        draft.symlink_to(full_device)
+        draft.write_text("later")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_the_draft_is_never_named_and_other_files_keep_their_faults(tmp_path):
+    (tmp_path / "a").mkdir()
+    with (
+        pytest.raises(BionerError, match=r"/a: cannot write here \(Is a directory\)"),
+        atomic_path(tmp_path / "a") as draft,
+    ):
+        draft.touch()
+    with pytest.raises(FileNotFoundError, match="input"), atomic_path(tmp_path / "b"):
+        (tmp_path / "input").read_text()
+
+
+def test_a_private_file_stays_private(tmp_path):
+    (tmp_path / "a").touch(0o600)
+    write_text(tmp_path / "a", "text")
+    assert (tmp_path / "a").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_descriptor_that_appends_keeps_what_is_there(tmp_path):
+    (tmp_path / "log").write_text("earlier ")
+    with (tmp_path / "log").open("a") as log:
+        write_text(Path(f"/dev/fd/{log.fileno()}"), "later")
+    assert (tmp_path / "log").read_text() == "earlier later"

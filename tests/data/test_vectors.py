@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import os
 import tracemalloc
 import zipfile
 
@@ -177,3 +178,9 @@ def test_a_binary_file_equals_its_text_twin(shared):
     )
     assert text.words == packed.words
     np.testing.assert_allclose(text.table, packed.table, atol=1e-6)
+
+
+def test_a_pipe_is_refused_since_it_has_no_checksum(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(BionerError, match="a folder or a pipe"):
+        read_vectors(tmp_path / "pipe", ["a"])

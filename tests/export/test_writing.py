@@ -90,7 +90,7 @@ def test_versions_count_up_and_a_failed_one_leaves_nothing(trained_folder, tmp_p
         (tmp_path / "12/saved_model.pb").write_text("theirs")
 
     monkeypatch.setattr(writing, "_write_warm_up", rival)
-    with pytest.raises(OSError):
+    with pytest.raises(BionerError):
         writing.export_model(model, tmp_path)
     assert (tmp_path / "12/saved_model.pb").read_text() == "theirs"
     assert {path.name for path in tmp_path.iterdir()} == {"9", "10", "11", "12"}

@@ -1,4 +1,5 @@
 import dataclasses
+import os
 
 import numpy as np
 import pytest
@@ -136,3 +137,33 @@ def test_an_epoch_repeats_a_small_corpus_in_new_orders(tiny_job):
     ]
     assert len(set(map(tuple, passes))) == len(passes) == 6
     assert all(sorted(one) == sorted(job.corpus.train) for one in passes)
+
+
+@pytest.mark.parametrize("name", ["checkpoint.npz", "weights.npz", "vocabulary.json", "model.json"])
+def test_a_full_disk_leaves_no_model_and_the_run_goes_on_afterwards(
+    tiny_job, tmp_path, monkeypatch, full_device, name
+):
+    monkeypatch.setattr(loop, "validate", lambda *_: Scores(Counts(1, 1, 1), {}))
+    monkeypatch.setattr(loop, "calibrate", lambda *_: (1.0, 0.0))
+    epochs = []
+
+    def fill_the_disk_once(job, step, epoch):
+        epochs.append(epoch)
+        if epochs == [1, 2]:
+            (tmp_path / f".{name}.{os.getpid()}.tmp").symlink_to(full_device)
+        return 1.0
+
+    monkeypatch.setattr(loop, "_run_epoch", fill_the_disk_once)
+    job = tiny_job("paper", "blstm", epochs=2)
+    with pytest.raises(BionerError, match=rf"{name}: cannot write here \(No space"):
+        loop.train(job, tmp_path)
+    with pytest.raises(BionerError, match="has finished writing"):
+        load_model(tmp_path)
+    assert len(loop.train(job, tmp_path).provenance["epochs"]) == 2
+    assert epochs == ([1, 2, 2] if name == "checkpoint.npz" else [1, 2])
+
+
+def test_curves_that_cannot_be_written_are_one_line(tiny_job, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CURVES", checkpoint.CHECKPOINT)
+    with pytest.raises(BionerError, match=r"cannot write here \(Not a directory\)"):
+        loop.train(tiny_job("paper", "blstm"), tmp_path)

@@ -2,8 +2,8 @@
 
 from bioner_tf.data.formats.catalogue import READABLE, WRITABLE, needs_tokens
 from bioner_tf.data.formats.jsonl import to_json
+from bioner_tf.data.formats.listing import input_files, refuse_own_input
 from bioner_tf.data.formats.reading import (
-    input_files,
     read_annotated,
     read_documents,
     read_inputs,
@@ -21,6 +21,7 @@ __all__ = [
     "read_documents",
     "read_inputs",
     "read_stream",
+    "refuse_own_input",
     "to_json",
     "write_documents",
 ]

@@ -22,6 +22,8 @@ from bioner_tf.documents import Document, Entity
 Node = dict[str, Any]
 
 COLLECTION_FIELDS = ("source", "date", "key")
+# The `bioc` package adds the last two to say what it wrote.
+_DOCUMENT_KEYS = ("id", "infons", "passages", "annotations", "relations", "bioctype", "version")
 # Gaps become white space, so a wrong offset must not turn a small file into a huge text.
 _MAX_GAPS = 1_000_000
 _OPENS_CHARACTER = bytes(not 0x80 <= byte < 0xC0 for byte in range(256))
@@ -52,20 +54,32 @@ class _Kept(NamedTuple):
     layout: _Layout
 
 
-def to_document(record: Node, collection: Node, origin: Origin) -> Document:
-    nodes = list(_nodes(record, origin))
-    document_id = as_text(record.get("id")).strip()
-    layouts = [_layout(record, origin, in_bytes=False)]
-    if not layouts[0].text.isascii():
-        layouts.append(_layout(record, origin, in_bytes=True))
-    # Producers count either characters or UTF-8 bytes, and the file does not say which.
-    layout, mentions = min(
-        ((layout, list(_mentions(nodes, layout, origin))) for layout in layouts),
-        key=lambda reading: _misfit(reading, origin),
-    )
-    kept = _Kept(collection, record, layout)
-    origin = origin._replace(format="bioc", kept=kept, has_extras=_has_extras(nodes, origin))
-    return annotated(document_id, layout.text, mentions, origin)
+class Reader:
+    """Makes the documents of one file, whose offsets count either characters or UTF-8 bytes."""
+
+    def __init__(self) -> None:
+        self._in_bytes = False
+
+    def to_document(self, record: Node, collection: Node, origin: Origin) -> Document:
+        nodes = list(_nodes(record, origin))
+        # No file says which. Where both fit alike, the unit of the document before wins.
+        readings = {}
+        for in_bytes in (self._in_bytes, not self._in_bytes):
+            layout = _layout(record, origin, in_bytes)
+            readings[in_bytes] = layout, list(_mentions(nodes, layout, origin))
+            if layout.text.isascii():
+                break
+        self._in_bytes = min(readings, key=lambda unit: _misfit(readings[unit], origin))
+        layout, mentions = readings[self._in_bytes]
+        has_extras = _has_extras(nodes, origin) or has_own_keys(record)
+        kept = _Kept(collection, record, layout)
+        origin = origin._replace(format="bioc", kept=kept, has_extras=has_extras)
+        return annotated(as_text(record.get("id")).strip(), layout.text, mentions, origin)
+
+
+def has_own_keys(record: Node) -> bool:
+    """Whether a JSON document holds more than BioC defines, as PubTator3's do."""
+    return any(value for key, value in record.items() if key not in _DOCUMENT_KEYS)
 
 
 def to_record(document: Document) -> tuple[Node, Node]:

@@ -10,10 +10,10 @@ from bioner_tf.documents import Document
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
-    cursor = Cursor(stream, name)
+    cursor, reader = Cursor(stream, name), bioc.Reader()
     while start := cursor.peek():
         for _ in cursor.items() if start == "[" else [None]:
-            yield from _collection(cursor)
+            yield from _collection(cursor, reader)
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -34,7 +34,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     yield "\n]" + "".join(f", {dumps(key)}: {dumps(fields[key])}" for key in late) + "}\n"
 
 
-def _collection(cursor: Cursor) -> Iterator[Record]:
+def _collection(cursor: Cursor, reader: bioc.Reader) -> Iterator[Record]:
     start = cursor.origin
     fields: bioc.Node = {}
     has_documents = False
@@ -43,11 +43,11 @@ def _collection(cursor: Cursor) -> Iterator[Record]:
             has_documents = True
             for _ in cursor.items():
                 origin = cursor.origin
-                yield attempt(bioc.to_document, cursor.value(), fields, origin)
+                yield attempt(reader.to_document, cursor.value(), fields, origin)
         else:
             fields[key] = cursor.value()
     if "passages" in fields:
-        yield attempt(bioc.to_document, fields, {}, start)
+        yield attempt(reader.to_document, fields, {}, start)
     elif not has_documents:
         raise start.error(
             'not BioC, which has "documents"; for JSONL, write an object on each line'

@@ -33,13 +33,13 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
-    collection = None
+    reader, collection = bioc.Reader(), None
     for element in elements(stream, name, "document"):
         if collection is None:
             root = element.getroottree().getroot()
             collection = {key: exact_text(root.find(key)) for key in bioc.COLLECTION_FIELDS}
-            collection |= _infons(root)
-        yield attempt(_document, element, collection, name)
+            collection |= _infons(root, name)
+        yield attempt(_document, reader, element, collection, name)
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -55,21 +55,26 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     yield ("" if started else _opening({})) + "</collection>\n"
 
 
-def _document(element: Element, collection: bioc.Node, name: str) -> Document:
+def _document(reader: bioc.Reader, element: Element, collection: bioc.Node, name: str) -> Document:
     record = {"id": exact_text(element.find("{*}id"))} | _node(element, name)
-    return bioc.to_document(record, collection, Origin(name, element.sourceline))
+    return reader.to_document(record, collection, Origin(name, element.sourceline))
 
 
-def _infons(element: Element) -> bioc.Node:
-    infons = element.iterchildren("{*}infon")
-    return {"infons": {infon.get("key", ""): exact_text(infon) for infon in infons}}
+def _infons(element: Element, name: str) -> bioc.Node:
+    infons: dict[str, str] = {}
+    for infon in element.iterchildren("{*}infon"):
+        key, value = infon.get("key", ""), exact_text(infon)
+        if infons.get(key, value) != value:
+            Origin(name, infon.sourceline).warn(f"the infon {key!r:.80} repeats; the last is kept")
+        infons[key] = value
+    return {"infons": infons}
 
 
 def _node(element: Element, name: str) -> bioc.Node:
     tag = local_name(element)
     node = {key: element.get(key, "") for key in _ATTRIBUTES.get(tag, ())}
     if _CONTENT[tag]:
-        node |= _infons(element)
+        node |= _infons(element, name)
     for part in _CONTENT[tag]:
         children = element.iterchildren(f"{{*}}{part}")
         if part in _CONTENT:

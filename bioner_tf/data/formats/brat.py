@@ -16,10 +16,11 @@ from bioner_tf.data.formats.records import (
     best_reading,
     kept_and_new,
     one_line,
+    require_utf8,
 )
 from bioner_tf.data.formats.streams import NumberedLine, line_groups, too_large, unpack, whole_text
 from bioner_tf.data.output import atomic_path
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document
+from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
 from bioner_tf.errors import BionerError
 
 _OFFSETS = r"\d{1,12} +\d{1,12}\b"
@@ -61,9 +62,11 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
 def write_folder(documents: Iterable[Document], folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BionerError("already exists; write brat to a new or empty folder", folder)
+    if folder.resolve() == Path.cwd():  # The shell would stay in the folder that is replaced.
+        raise BionerError("is the current folder; name a new one inside it", folder)
     uses: Counter[str] = Counter()
     with atomic_path(folder) as draft:
-        draft.mkdir()
+        draft.mkdir(folder.stat().st_mode if folder.exists() else 0o777)
         for document in documents:
             stem = _free_stem(document.id, uses)
             text = document.text.replace("\0", " ")  # A NUL would mark the file as binary.
@@ -71,15 +74,21 @@ def write_folder(documents: Iterable[Document], folder: Path) -> None:
                 (draft / f"{stem}{suffix}").write_bytes(content.encode(errors="backslashreplace"))
 
 
+def label_of(entity: Entity) -> str:
+    return "_".join(one_line(entity.label).split()) or "_"
+
+
 def _saved_text(stream: IO[bytes], name: str) -> str:
     text = whole_text(stream, "utf-8")
     if len(text.removeprefix("\ufeff")) > MAX_DOCUMENT_CHARACTERS:
         raise too_large(name)
+    require_utf8(text, name)
     return text
 
 
 def _mentions(lines: list[NumberedLine], name: str) -> Iterator[Mention]:
     for number, line in lines:
+        require_utf8(line, name, number)
         if span := _SPAN.match(line.strip()):
             borders = [int(border) for border in re.findall(r"\d+", span[2])]
             fragments = list(zip(borders[::2], borders[1::2], strict=True))
@@ -96,10 +105,9 @@ def _annotations(document: Document) -> str:
     taken = {line.split()[0] for line in lines}
     free_ids = (f"T{number}" for number in itertools.count(1) if f"T{number}" not in taken)
     for entity, entity_id in zip(new, free_ids, strict=False):
-        label = "_".join(one_line(entity.label).split()) or "_"
         offsets = ";".join(f"{start} {end}" for start, end in entity.pieces)
         text = " ".join(document.text[start:end] for start, end in entity.pieces)
-        lines.append(f"{entity_id}\t{label} {offsets}\t{one_line(text)}")
+        lines.append(f"{entity_id}\t{label_of(entity)} {offsets}\t{one_line(text)}")
     return "".join(f"{line}\n" for line in lines)
 
 

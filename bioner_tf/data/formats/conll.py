@@ -51,18 +51,27 @@ class _FileEntities(tuple[Entity, ...]):
 def resembles(lines: list[str]) -> bool:
     if _MARKER.match(lines[0]):
         return True
-    rows = [_columns(line) for line in lines if not line.startswith("#")]
-    tagged = [row for row in rows if len(row) > 1 and _is_tag(row[-1])]
+    rows = [(line, _columns(line)) for line in lines if not line.startswith("#")]
+    tagged = [(line, row) for line, row in rows if len(row) > 1 and _is_tag(row[-1])]
     # A line of prose may end in "B-cell" or "group O", but few in a row, all of one width, do.
-    widths = collections.Counter(map(len, tagged))
+    widths = collections.Counter(len(row) for _, row in tagged)
     alike = max(widths.values(), default=0)
-    return 2 * alike >= len(rows) and alike >= (1 if "\t" in lines[0] else 2)
+    # A list of phrases such as "loss of E-cadherin" has no O, and more words than two columns.
+    has_outside = any(row[-1].upper() == OUTSIDE for _, row in tagged)
+    has_phrases = any(" " in line.strip() and len(line.split()) > 2 for line, _ in tagged)
+    return (
+        2 * alike >= len(rows)
+        and alike >= (1 if "\t" in lines[0] else 2)
+        and (has_outside or not has_phrases)
+    )
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
     width = 0
     for number, (marker, blocks) in enumerate(_groups(stream, name), 1):
-        width = width or (len(blocks[0].rows[0]) if blocks else 0)
+        if blocks and not width:
+            width = len(blocks[0].rows[0])
+            _refuse_mixed_separators(blocks[0], name)
         yield attempt(_document, marker, blocks, width, number, name)
 
 
@@ -130,6 +139,16 @@ def _columns(line: str) -> list[str]:
         if len(columns) == 1:
             columns = [column for column in columns[0].split(" ") if column]
     return columns
+
+
+def _refuse_mixed_separators(block: _Block, name: str) -> None:
+    """Between tabs a token may hold a space, but not every token of a sentence does."""
+    if len(block.rows) > 1 and all(" " in row[0].strip() for row in block.rows):
+        raise BionerError(
+            "both spaces and tabs seem to separate the columns; use only one of them",
+            name,
+            block.line,
+        )
 
 
 def _markers_and_blocks(stream: IO[bytes], name: str) -> Iterator[str | _Block]:

@@ -27,7 +27,10 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
         parts = (part for path in _PARTS for part in article.iterfind(path))
         text = join_paragraphs(each for part in parts for each in paragraphs(part, _BLOCKS))
         document_id = _article_id(article) or split_name(name)[0]
-        yield Document(document_id, text, source=Origin(name, article.sourceline))
+        origin = Origin(name, article.sourceline)
+        if not text:
+            origin.warn("this article has no JATS title, abstract or body; save web pages as text")
+        yield Document(document_id, text, source=origin)
 
 
 def _article_id(article: Element) -> str | None:

@@ -12,10 +12,13 @@ from bioner_tf.data.formats.records import (
     annotated,
     attempt,
     kept_and_new,
+    require_utf8,
     with_title,
 )
 from bioner_tf.data.formats.streams import numbered_lines
 from bioner_tf.documents import Document, Entity
+
+_ENTITY_KEYS = {"start", "end", "label", "text", "score", "fragments"}
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
@@ -56,6 +59,7 @@ def _entity_json(entity: Entity) -> dict[str, Any]:
 
 
 def _document(line: str, count: int, origin: Origin) -> Document:
+    require_utf8(line, origin.name, origin.line)
     try:
         record = shallow(json.loads(line))
     except (ValueError, RecursionError) as error:
@@ -64,8 +68,9 @@ def _document(line: str, count: int, origin: Origin) -> Document:
     text = with_title(field(record, "title", str, origin, ""), text)
     document_id = str(count if record.get("id") is None else record["id"])
     kept = {key: value for key, value in record.items() if key not in ("id", "title", "text")}
-    mentions = [_mention(each, text, origin) for each in field(kept, "entities", list, origin, [])]
-    has_extras = len(kept) > ("entities" in kept)
+    entities = field(kept, "entities", list, origin, [])
+    mentions = [_mention(each, text, origin) for each in entities]
+    has_extras = bool(kept.keys() - {"entities"}) or any(e.keys() - _ENTITY_KEYS for e in entities)
     origin = Origin(origin.name, origin.line, "jsonl", kept, has_extras=has_extras)
     return annotated(document_id, text, mentions, origin)
 

@@ -13,6 +13,7 @@ from bioner_tf.data.formats.records import (
     best_reading,
     kept_and_new,
     one_line,
+    require_utf8,
     warn_unwritten,
 )
 from bioner_tf.data.formats.streams import NumberedLine, line_groups
@@ -20,13 +21,18 @@ from bioner_tf.documents import Document
 
 _TITLE = re.compile(r"([^|\t]+)\|t\|(.*)", re.I)
 _ABSTRACT = re.compile(r"([^|\t]+)\|a\|(.*)", re.I)
-_MENTION = re.compile(r"[^\t]*\t *(\d{1,12}) *\t *(\d{1,12}) *\t([^\t]*)\t([^\t]+)(.*)")
+_MENTION = re.compile(r"[^\t]*\t *(\d{1,12}) *\t *(\d{1,12}) *\t([^\t]*)\t([^\t]*)(.*)")
 _RELATION = re.compile(r"[^\t]+\t[^\t\d][^\t]*\t[^\t]")
 _NO_CONCEPT = "-"
 
 
 def resembles(lines: list[str]) -> bool:
-    return any(_TITLE.match(line) for line in lines[:3])
+    """Prose can hold `|t|` too, so the id must be one word, or open the abstract's line as well."""
+    titles, abstracts = (
+        {found[1].strip() for line in lines[:4] if (found := pattern.match(line))}
+        for pattern in (_TITLE, _ABSTRACT)
+    )
+    return any(len(each.split()) == 1 or each in abstracts for each in titles)
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
@@ -66,6 +72,7 @@ def _document(lines: list[NumberedLine], name: str) -> Document:
     tail: list[str] = []
     mentions, has_concepts = [], False
     for number, line in lines[1:]:
+        require_utf8(line, name, number)
         if abstract := _ABSTRACT.match(line):
             if number != lines[1][0] or abstract[1].strip() != document_id:
                 raise Origin(name, number).error("this abstract lacks its ID|t|title line; add it")

@@ -1,28 +1,21 @@
 """Stream documents from files, folders and open streams."""
 
-import errno
 import gzip
-import os
-import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from bioner_tf.data.formats import brat
-from bioner_tf.data.formats.catalogue import READABLE, SUFFIXES, format_module, split_name
+from bioner_tf.data.formats.catalogue import READABLE, format_module
+from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, input_files
 from bioner_tf.data.formats.recognition import recognise
-from bioner_tf.data.formats.records import Origin, Record, attempt, origin_of
+from bioner_tf.data.formats.records import Origin, Record, attempt, origin_of, require_utf8
 from bioner_tf.data.formats.streams import too_large, unpack
 from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.errors import BionerError
 
-StrPath = str | os.PathLike[str]
 OnError = Callable[[BionerError], object] | None
-
-STANDARD_STREAM = "-"
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_inputs(
@@ -65,48 +58,6 @@ def read_stream(
 ) -> Iterator[Document]:
     """`read_inputs` for an open stream, gzipped or not. It needs only `read`, and stays open."""
     return _documents(_stream_records(stream, name, format), name, on_error)
-
-
-def input_files(inputs: Iterable[StrPath], format: str | None = None) -> list[str]:
-    """The files that inputs stand for. A brat pair is listed once, by its `.ann` file."""
-    names: list[str] = []
-    pairs: set[str] = set()
-    for given in map(str, inputs):
-        if given != STANDARD_STREAM and not Path(given).exists():
-            raise BionerError(os.strerror(errno.ENOENT), given)
-        is_folder = given != STANDARD_STREAM and Path(given).is_dir()
-        for name in _folder_files(Path(given), format) if is_folder else [given]:
-            if format in (None, "brat") and (annotations := brat.partner(name, ".ann")):
-                if annotations not in pairs:
-                    names.append(annotations)
-                pairs.add(annotations)
-            else:
-                names.append(name)
-    return names
-
-
-def _folder_files(folder: Path, format: str | None) -> list[str]:
-    names, skipped = [], []
-    for path in sorted(folder.rglob("*")):
-        if path.is_dir() or any(part[0] == "." for part in path.relative_to(folder).parts):
-            continue
-        suffix = split_name(path.name)[1]
-        if format == "brat":
-            wanted = suffix in (".txt", ".ann")
-        else:
-            wanted = format is not None or SUFFIXES.get(suffix) in READABLE
-        if wanted:
-            names.append(str(path))
-        elif suffix != ".conf":  # brat's settings
-            skipped.append(path.name)
-    if not names:
-        raise BionerError("no file here has a known suffix; name files, or give --format", folder)
-    if skipped:
-        Origin(str(folder)).warn(
-            f"skipped {len(skipped)} of its files for their suffix, first {skipped[0]!r}; "
-            "name a file to read it"
-        )
-    return names
 
 
 def _file_records(name: str, format: str | None, warn_if_empty: bool = True) -> Iterator[Record]:
@@ -158,7 +109,5 @@ def _checked(document: Document) -> Document:
     if len(document.text) > MAX_DOCUMENT_CHARACTERS:
         raise too_large(origin.name, origin.line, document.id)
     for text in (document.text, document.id, *{entity.label for entity in document.entities}):
-        if not text.isascii() and (bad := _SURROGATE.search(text)):
-            before = text[max(0, bad.start() - 20) : bad.start()]
-            raise origin.error(f"what follows {before!r} is not UTF-8; save the file as UTF-8")
+        require_utf8(text, origin.name, origin.line)
     return document

@@ -16,6 +16,8 @@ _JSON_START = re.compile(r'(\[\s*)?\{\s*"')
 _BIOC_KEY = re.compile(r'"(documents|passages|PubTator3)"\s*:\s*\[')
 _SHARED_SUFFIXES = (".txt", ".text", ".tsv", ".xml", ".json", ".html")
 _FIRST_LINES = 30
+# The surest signs first. A table's header shows its own separator.
+_BY_LINES = {"pubtator": pubtator, "medline": medline, "csv": table, "conll": conll}
 
 
 def recognise(name: str, head: bytes) -> str:
@@ -32,9 +34,7 @@ def recognise(name: str, head: bytes) -> str:
     if suffix == ".json" or _JSON_START.match(text):
         return "bioc-json" if _BIOC_KEY.search(text) or text.startswith("[") else "jsonl"
     lines = [line for line in re.split("[\r\n]+", text) if line.strip()][:_FIRST_LINES]
-    for format, module in (("pubtator", pubtator), ("medline", medline), ("conll", conll)):
+    for format, module in _BY_LINES.items():
         if lines and module.resembles(lines):
             return format
-    if suffix == ".tsv":
-        return "tsv"
-    return "csv" if table.resembles(lines) else "text"
+    return "tsv" if suffix == ".tsv" else "text"

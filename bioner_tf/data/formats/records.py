@@ -13,6 +13,7 @@ Record = Document | BionerError
 # A sentence never runs on past a blank line, so a heading stays out of the text below it.
 PARAGRAPH_BREAK = "\n\n"
 _LINE_BREAK_OR_TAB = re.compile("[\0\t-\r\x1c-\x1e\x85\u2028\u2029]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _GAP_MARK = re.compile(r"\[\.\.\.\]|\.\.\.|…")
 # Checking an annotation copies its text. All together may span this, and ten times the document.
 _FREE_OVERLAP = 5_000_000
@@ -65,6 +66,14 @@ def attempt(parse: Callable[..., Document], *arguments: Any) -> Record:
         return parse(*arguments)
     except BionerError as error:
         return error
+
+
+def require_utf8(text: str, name: str, line: int | None = None) -> None:
+    """Without a `line`, the text is the whole file."""
+    if not text.isascii() and (bad := _SURROGATE.search(text)):
+        before = text[max(0, bad.start() - 20) : bad.start()]
+        message = f"what follows {before!r} is not UTF-8; save the file as UTF-8"
+        raise BionerError(message, name, line or text.count("\n", 0, bad.start()) + 1)
 
 
 def fitting(mentions: Sequence[Mention], text: str, origin: Origin) -> list[bool]:

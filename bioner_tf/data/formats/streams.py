@@ -17,38 +17,49 @@ _GZIP_MAGIC = b"\x1f\x8b"
 NumberedLine = tuple[int, str]
 
 
-class _Rewound(io.RawIOBase):
-    """A stream with its first bytes put back: pipes and remote files cannot seek."""
+class _Chunks(io.RawIOBase):
+    """A stream of what an iterator yields."""
 
-    def __init__(self, head: bytes, rest: IO[bytes] | gzip.GzipFile) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._current = chunks, io.BytesIO()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
-        if not data:
-            self._rest = self._head  # Asked again, a terminal would wait for another Ctrl-D.
-        buffer[: len(data)] = data
-        return len(data)
+        if not (count := self._current.readinto(buffer)):
+            self._current = io.BytesIO(next(self._chunks, b""))
+            count = self._current.readinto(buffer)
+        return count
 
 
-def unpack(stream: IO[bytes], name: str) -> tuple[bytes, IO[bytes]]:
+def _peek(read: Callable[[int], bytes]) -> tuple[bytes, io.BufferedReader]:
+    """The first bytes, and a stream that has them again: pipes and remote files cannot seek."""
+    chunks = iter(lambda: read(_HEAD_BYTES), b"")
+    head = bytearray()
+    try:
+        while len(head) < _HEAD_BYTES and (chunk := next(chunks, None)):
+            head += chunk
+    except EOFError:  # Cut-off gzip data says so again, after the records before the cut.
+        if not head:
+            raise
+    whole = itertools.chain([bytes(head)], chunks)
+    return bytes(head[:_HEAD_BYTES]), io.BufferedReader(_Chunks(whole))
+
+
+def unpack(stream: IO[bytes], name: str) -> tuple[bytes, io.BufferedReader]:
     """Undo gzip, if any. Return the content's first bytes, and a stream of all of it."""
-    # A pipe may give fewer bytes than it is asked for; a buffer asks again.
-    source: IO[bytes] | gzip.GzipFile = io.BufferedReader(_Rewound(b"", stream))
-    head = source.read(_HEAD_BYTES)
+    head, content = _peek(stream.read)
     if head.startswith(_GZIP_MAGIC):
-        source = gzip.GzipFile(fileobj=io.BufferedReader(_Rewound(head, source)))
-        head = source.read(_HEAD_BYTES)
+        # At a cut, `read` would drop what it has already unpacked.
+        head, content = _peek(gzip.GzipFile(fileobj=content).read1)
     if b"\0" in head:
         raise BionerError(
             "holds NUL bytes, like UTF-16, an archive or another binary file; "
             "unpack it, or save it as UTF-8",
             name,
         )
-    return head, io.BufferedReader(_Rewound(head, source))
+    return head, content
 
 
 def decode(stream: IO[bytes], newline: str | None = None, encoding: str = "utf-8-sig") -> IO[str]:

@@ -28,10 +28,12 @@ def resembles(lines: list[str]) -> bool:
 def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
     """`delimiter` counts only where the header has a single column, and so shows none."""
     lines = numbered_lines(stream, name)
+    above = ""
     for header_line, line in itertools.islice(lines, _HEADER_LINES):  # noqa: B007
         delimiter, names = _header(line, delimiter)
-        if names:
+        if names and not _continues_table(names, _cells(above, delimiter)):
             break
+        above = line
     else:
         raise BionerError(
             'no column is headed "text"; name one so, or for CoNLL put only tabs or spaces '
@@ -45,9 +47,10 @@ def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
         raise header.error("this lists entities without their documents; read those instead")
 
     csv.field_size_limit(MAX_RECORD_SIZE)
-    rows = csv.reader(
-        (f"{line}\n" for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    # Offsets count the spaces that open a cell, unless the header is laid out with them too.
+    is_padded = f"{delimiter} " in line
+    ended = (f"{line}\n" for _, line in lines)
+    rows = csv.reader(ended, delimiter=delimiter, skipinitialspace=is_padded, strict=True)
     numbers = itertools.count(1)
     while True:
         origin = Origin(name, header_line + rows.line_num + 1)
@@ -92,10 +95,19 @@ def _names(cells: Iterable[str]) -> list[str]:
 def _header(line: str, default: str) -> tuple[str, list[str]]:
     """The delimiter and the column names, or no names if this line is not the header."""
     for delimiter in default + _DELIMITERS:
-        cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-        if "text" in (names := _names(cells)):
+        if "text" in (names := _names(_cells(line, delimiter))):
             return delimiter, names
     return default, []
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
+
+
+def _continues_table(names: list[str], above: list[str]) -> bool:
+    """Whether `text` is only a value, in a row under another header."""
+    is_full = len(above) == len(names) > 1 and all(above)
+    return is_full and set(names).isdisjoint((*_ID_COLUMNS, "title"))
 
 
 def _document(row: list[str], names: list[str], number: int, origin: Origin) -> Document:
@@ -106,5 +118,5 @@ def _document(row: list[str], names: list[str], number: int, origin: Origin) -> 
         )
     cells = dict(zip(names, row, strict=False))
     ids = (cells.get(column, "").strip() for column in _ID_COLUMNS)
-    text = with_title(cells.get("title", "").strip(), cells["text"].strip())
+    text = with_title(cells.get("title", "").rstrip(), cells["text"].rstrip())
     return Document(next(filter(None, ids), str(number)), text, source=origin)

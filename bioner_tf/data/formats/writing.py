@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from bioner_tf.data.formats import brat
+from bioner_tf.data.formats import bioc, brat
 from bioner_tf.data.formats.catalogue import SUFFIXES, WRITABLE, format_module, split_name
-from bioner_tf.data.formats.reading import STANDARD_STREAM, StrPath
-from bioner_tf.data.formats.records import origin_of
-from bioner_tf.data.output import atomic_path
+from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, refuse_own_input
+from bioner_tf.data.formats.records import Origin, origin_of
+from bioner_tf.data.output import open_output
 from bioner_tf.documents import Document
 from bioner_tf.errors import BionerError
 from bioner_tf.highlight import printable
@@ -35,7 +35,8 @@ def write_documents(
     """Write to `path`, whole or not at all, or to standard output. `inputs` are never replaced."""
     format = output_format(path, format)
     module = format_module(format, WRITABLE)
-    documents = _noting_losses(documents, format)
+    if format not in ("html", "terminal"):  # These are views, not copies.
+        documents = _noting_shared_ids(_noting_losses(documents, format))
     if path is None or path == STANDARD_STREAM:
         if format == "brat":
             raise BionerError("brat is a folder of files; name it with --output")
@@ -49,16 +50,9 @@ def write_documents(
     refuse_own_input(path, inputs)
     if format == "brat":
         brat.write_folder(documents, path)
-    elif path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
-        with path.open("wb") as device:
-            _send(module.write(documents), device)
     else:
-        with atomic_path(path) as draft, draft.open("wb") as file:
-            if path.suffix.lower() == ".gz":
-                with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-                    _send(module.write(documents), packed)
-            else:
-                _send(module.write(documents), file)
+        with open_output(path) as file:
+            _send(module.write(documents), file)
 
 
 def _send(chunks: Iterable[str], stream: IO[bytes] | gzip.GzipFile) -> None:
@@ -67,24 +61,44 @@ def _send(chunks: Iterable[str], stream: IO[bytes] | gzip.GzipFile) -> None:
     stream.flush()
 
 
-def refuse_own_input(path: Path, inputs: Iterable[StrPath]) -> None:
-    if not path.is_file():
-        return
-    for given in map(str, inputs):
-        for name in filter(None, (given, *(brat.partner(given, end) for end in (".txt", ".ann")))):
-            if path.resolve().is_relative_to(Path(name).resolve()):
-                raise BionerError("is one of the inputs; choose another name for the output", path)
-
-
 def _noting_losses(documents: Iterable[Document], format: str) -> Iterator[Document]:
-    """Say once when the format has no place for something that the input held."""
-    noted = format in ("html", "terminal")  # These are views, not copies.
+    """Say once each what the output cannot hold as the input did."""
+    said: set[str] = set()
     for document in documents:
-        if not noted and (origin := origin_of(document)).has_extras:
-            noted = not format.startswith(origin.format)
-            if noted:
+        for loss in _losses(document, format):
+            if loss not in said:
+                origin_of(document).warn(loss)
+            said.add(loss)
+        yield document
+
+
+def _losses(document: Document, format: str) -> Iterator[str]:
+    origin = origin_of(document)
+    if origin.has_extras and not format.startswith(origin.format):
+        yield (
+            f"relations, identifiers and other fields are not carried into {format}; "
+            f"write {origin.format} to keep them"
+        )
+    if format == "bioc-xml" and origin.format == "bioc" and bioc.has_own_keys(origin.kept.record):
+        yield "XML has no place for keys that BioC lacks; write bioc-json to keep them"
+    if format in ("csv", "tsv") and any(entity.fragments for entity in document.entities):
+        yield "a discontinuous entity is written as one span with its gaps; jsonl keeps its parts"
+    if format == "brat" and any(brat.label_of(each) != each.label for each in document.entities):
+        yield "brat's labels cannot hold white space; wrote _ instead"
+
+
+def _noting_shared_ids(documents: Iterable[Document]) -> Iterator[Document]:
+    """Files without ids all count from 1. Only each file's first id is held, to save memory."""
+    first_ids: set[str] = set()
+    name, said = None, False
+    for document in documents:
+        origin = document.source
+        if not said and isinstance(origin, Origin) and origin.name != name:
+            if said := document.id in first_ids:
                 origin.warn(
-                    f"relations, identifiers and other fields are not carried into {format}; "
-                    f"write {origin.format} to keep them"
+                    f"an earlier file has the id {document.id!r:.80} too; to tell documents apart, "
+                    "give them ids, or write each file to an output of its own"
                 )
+            first_ids.add(document.id)
+            name = origin.name
         yield document

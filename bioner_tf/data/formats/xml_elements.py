@@ -1,9 +1,10 @@
 """Stream the records of an XML file safely, and gather their text."""
 
 import html
+import io
 import re
 from collections.abc import Container, Iterator
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from lxml import etree
 
@@ -17,6 +18,9 @@ _CHUNK = 1 << 16
 _LAYOUT = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 # These repeat a formula in another notation, or hold an identifier.
 _NOT_PROSE = frozenset({"tex-math", "annotation", "annotation-xml", "object-id"})
+# JATS's marks of citations and footnotes, which would turn `IL-2` into `IL-23`.
+_NOTE_TYPES = frozenset({"bibr", "fn", "table-fn"})
+_NOTE_AFTER_WORD = re.compile(r"(?<=\w)\x01")
 
 
 def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
@@ -31,7 +35,9 @@ def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
         remove_comments=True,
         remove_pis=True,
     )
-    chunk = stream.read(_CHUNK).lstrip()
+    # `read` would drop a chunk's worth of records where gzip data is cut off.
+    read = cast(io.BufferedReader, stream).read1
+    chunk = read(_CHUNK).lstrip() or read(_CHUNK)
     size, is_first = 0, True
     while True:
         fault = None
@@ -61,7 +67,7 @@ def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
             raise too_large(name)
         if not chunk:
             return
-        chunk = stream.read(_CHUNK)
+        chunk = read(_CHUNK)
 
 
 def local_name(element: Element) -> str:
@@ -72,17 +78,18 @@ def exact_text(element: Element | None) -> str:
     """All the text in an element, white space included."""
     if element is None:
         return ""
-    return "".join(_texts(element, ())) if len(element) else element.text or ""
+    return "".join(_texts(element, (), ())) if len(element) else element.text or ""
 
 
 def paragraphs(element: Element | None, blocks: Container[str] = ()) -> list[str]:
     """The prose in an element, without its indentation, cut at the borders of `blocks`."""
-    text = "" if element is None else "".join(_texts(element, blocks))
+    text = "" if element is None else "".join(_texts(element, blocks, _NOTE_TYPES))
+    text = _NOTE_AFTER_WORD.sub(" ", text).replace("\1", "")
     return [tidy for part in text.split("\0") if (tidy := _LAYOUT.sub(" ", part).strip())]
 
 
-def _texts(root: Element, blocks: Container[str]) -> Iterator[str]:
-    """Yield text in order, and a NUL, which XML cannot hold, at each border of a block."""
+def _texts(root: Element, blocks: Container[str], notes: Container[str]) -> Iterator[str]:
+    """Yield text in order, with U+0 at block borders and U+1 before notes: XML has neither."""
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = local_name(element)
@@ -97,6 +104,8 @@ def _texts(root: Element, blocks: Container[str]) -> Iterator[str]:
         elif tag in _NOT_PROSE:
             walk.skip_subtree()
         else:
+            if tag == "xref" and element.get("ref-type") in notes:
+                yield "\1"
             yield element.text or ""
 
 

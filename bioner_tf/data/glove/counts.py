@@ -49,7 +49,7 @@ def count(lines: Iterable[Sequence[str]], config: GloveConfig, folder: Path) -> 
     shards = [shard for shard in shards if shard.stat().st_size]
     for shard in shards:
         pairs = _merge(np.fromfile(shard, _TALLY))
-        pairs[random.permutation(len(pairs))].tofile(shard)
+        shard.write_bytes(pairs[random.permutation(len(pairs))].data)
     return Cooccurrences([spellings[number] for number in chosen], shards)
 
 

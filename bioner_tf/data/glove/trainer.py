@@ -10,6 +10,7 @@ from rich.progress import Progress
 from bioner_tf.data.glove import counts
 from bioner_tf.data.glove.config import GloveConfig
 from bioner_tf.data.glove.descent import descend
+from bioner_tf.data.output import writing
 from bioner_tf.data.progress import progress_bars
 from bioner_tf.errors import BionerError
 
@@ -24,7 +25,8 @@ def train_glove(
     """Return the words, most frequent first, and a row for each. No window crosses a line's end."""
     with tempfile.TemporaryDirectory(prefix="bioner-glove-") as folder, progress_bars() as bars:
         counting = bars.add_task("Counting pairs", total=None)
-        words, shards = counts.count(lines, config, Path(folder))
+        with writing(Path(folder), known_as=Path(folder).parent):
+            words, shards = counts.count(lines, config, Path(folder))
         if not shards:
             raise BionerError(
                 f"no sentence holds two words with a count of {config.min_count} or more; "

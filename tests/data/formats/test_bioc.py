@@ -102,3 +102,20 @@ def test_control_characters_move_no_offset_in_xml(read, written, tagged, mention
 def test_a_passage_with_both_text_and_sentences_is_read_whole(read):
     passage = {"offset": 0, "text": "One. Two.", "sentences": [{"offset": 0, "text": "One."}]}
     assert read(collection({"id": "d", "passages": [passage]})) == [Document("d", "One. Two.")]
+
+
+def test_a_document_that_shows_no_unit_has_that_of_the_one_before(read, written, tagged):
+    unclear = {"id": "u", "passages": [{"offset": 0, "text": "κκ IL-2"}]}
+    for second_offset, expected in ((7, 3), (8, 5)):
+        document = read(collection(record(second_offset), unclear))[1]
+        result = biocjson.loads(written([tagged(document, "IL-2")], "bioc-json"))
+        assert result.documents[0].passages[0].annotations[0].locations[0].offset == expected
+
+
+def test_what_xml_cannot_keep_is_reported(read, written, caplog):
+    written(read(collection(record())), "bioc-xml")
+    assert not caplog.text
+    content = written(read(collection(record() | {"journal": "J"})), "bioc-xml")
+    assert "write bioc-json to keep them" in caplog.text
+    read(content.replace("</infon>", '</infon><infon key="type">again</infon>', 1))
+    assert "the infon 'type' repeats" in caplog.text

@@ -97,3 +97,9 @@ def test_an_entity_inside_a_token_is_reported(written, caplog):
     document = Document("d", "abc", (Entity(0, 2, "X", "ab"),), (((0, 3),),))
     assert written([document], "conll") == "# doc_id = d\n\nabc\tO\n\n"
     assert "left out 1 of the entities of 'd', first 'ab'" in caplog.text
+
+
+def test_spaces_beside_tabs_are_not_taken_for_part_of_each_token(read):
+    assert read("New York\tB-X\nis\tO\n")[0].sentences == (((0, 8), (9, 11)),)
+    with pytest.raises(BionerError, match="input:1: both spaces and tabs"):
+        read("IL-2 NN\tB-X\nbinds VBZ\tO\n")

@@ -27,3 +27,14 @@ ARTICLE = """<article{}><front><journal-meta><journal-title>J</journal-title></j
 def test_each_block_is_a_paragraph(read, content):
     text = "IL2 gene\n\nShort.\n\nMethods\n\nCD4+ cells grew.\n\nA plot.\n\np50\n\np65"
     assert read(content, "a.xml") == [Document("PMC7", text)]
+
+
+def test_the_mark_of_a_note_is_not_part_of_the_word(read):
+    mark = '<xref ref-type="bibr">3</xref>'
+    body = f'p53<sup>{mark}</sup>, IL-2{mark} [{mark}] Fig. 1<xref ref-type="fig">A</xref>'
+    assert read(f"<article><body>{body}</body></article>")[0].text == "p53 3, IL-2 3 [3] Fig. 1A"
+
+
+def test_a_web_page_is_not_passed_off_as_an_empty_article(read, caplog):
+    read("<html><body><article><p>IL-2</p></article></body></html>", "a.html")
+    assert "a.html:1: this article has no JATS title" in caplog.text

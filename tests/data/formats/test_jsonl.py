@@ -39,7 +39,7 @@ def test_tagging_keeps_other_fields_and_earlier_entities(read, written, tagged):
         (b'{"text": 3}', '"text" must be a string'),
         (b'"a"', "expected an object"),
         (b'{"text": "a", "entities": [{"start": "0"}]}', '"start" must be a whole number'),
-        (b'{"text": "caf\xe9"}', "what follows 'caf' is not UTF-8"),
+        (b'{"text": "caf\xe9"}', "what follows .*caf' is not UTF-8"),
         (b'{"text": "\\ud800"}', "what follows '' is not UTF-8"),
         (b"[" * 10_000, "JSON nested too deeply"),
     ],

@@ -29,3 +29,8 @@ def test_fields_continue_over_lines(read, saved):
 def test_faults_are_named(read, content, message):
     with pytest.raises(BionerError, match=message):
         read(content, "a.nbib")
+
+
+def test_pmc_records_without_a_blank_line_do_not_merge(read):
+    with pytest.raises(BionerError, match="input:3: a second PMC"):
+        read("PMC - PMC1\nTI  - a\nPMC - PMC2\nTI  - b\n")

@@ -55,3 +55,7 @@ def test_spaces_after_the_title_count_only_if_the_offsets_say_so(read, mentions)
     for start in (2, 4):
         content = f"1|t|a  \n1|a|bc\n1\t{start}\t{start + 2}\tbc\tX\n"
         assert mentions(read(content)) == [("bc", "X")]
+
+
+def test_a_mention_without_a_type(read, mentions):
+    assert mentions(read("1|t|a\n1|a|\n1\t0\t1\ta\t\t-\n")) == [("a", "entity")]

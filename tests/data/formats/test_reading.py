@@ -2,6 +2,7 @@ import gzip
 import io
 import random
 import tracemalloc
+import zlib
 from types import SimpleNamespace
 
 import pytest
@@ -151,3 +152,44 @@ def test_memory_stays_level(tmp_path, format):
     tracemalloc.stop()
     assert count == 500
     assert peak < 3_000_000
+
+
+@pytest.mark.parametrize("count", [100, 5000])
+@pytest.mark.parametrize(
+    ("opening", "record"),
+    [("", '{{"text": "{}"}}\n'), ("<pmc-articleset>", "<article><body>{}</body></article>\n")],
+    ids=["jsonl", "xml"],
+)
+def test_every_record_before_a_cut_in_gzip_is_read(read, opening, record, count):
+    content = opening + "".join(record.format(number**3) for number in range(count))
+    cut, errors = gzip.compress(content.encode())[:-40], []
+    recovered = zlib.decompressobj(wbits=31).decompress(cut)
+    whole = recovered.count(b"</article>" if opening else b"\n")
+    assert len(read(cut, on_error=errors.append)) == whole > count - 20
+    assert "the gzip data is cut off" in str(errors[0])
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for name in ("given/a.txt", "elsewhere/b.txt"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text("text")
+    (tmp_path / "given/more").symlink_to("../elsewhere")
+    (tmp_path / "elsewhere/back").symlink_to("../given")
+    assert [each.id for each in read_documents(tmp_path / "given")] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        ({"a.txt": b"a\nJos\xe9"}, "a.txt:2"),
+        ({"a.txt": b"a\nJos\xe9", "a.ann": b""}, "a.txt:2"),
+        ({"a.txt": b"a", "a.ann": b"T1\tX 0 1\ta\n#1\tNote T1\tJos\xe9"}, "a.ann:2"),
+        ({"a.jsonl": b'{"text": "a", "by": "Jos\xe9"}'}, "a.jsonl:1"),
+        ({"a.pubtator": b"1|t|a\n1|a|\n1\tBy\tJos\xe9\t2"}, "a.pubtator:3"),
+    ],
+)
+def test_another_encoding_is_named_where_it_stands(tmp_path, files, place):
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(BionerError, match=f"{place}: what follows .*Jos' is not UTF-8"):
+        list(read_documents(tmp_path))

@@ -32,6 +32,7 @@ def test_a_title_goes_before_the_text(read):
         ("id,abstract\n1,a\n", 'no column is headed "text"'),
         ("id,text\n1,a\n2,b, c\n", "a.csv:3: the header has 2 cells, but this row has 3"),
         ('id,text\n1,"a\n2,b\n', "a.csv:2: .*in quotes"),
+        ("id,abstract,type\n1,a,text\n2,b,text\n", 'no column is headed "text"'),
         ("text,Text\na,b\n", "several columns"),
         ("id,start,end,label,text,score\n", "entities without their documents"),
     ],
@@ -48,3 +49,8 @@ def test_a_row_for_each_entity_and_no_formula(written, format, delimiter):
         ["id", "start", "end", "label", "text", "score"],
         ["'@d", "0", "5", "'+X", "'=1, 2", "0.25"],
     ]
+
+
+def test_offsets_count_the_spaces_that_open_a_cell(read):
+    assert read("id,text\n1,  IL-2\n", "a.csv") == [Document("1", "  IL-2")]
+    assert read("id, text\n1,  IL-2\n", "a.csv") == [Document("1", "IL-2")]

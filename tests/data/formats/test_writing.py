@@ -82,3 +82,45 @@ def test_escape_codes_do_not_reach_a_terminal(monkeypatch, capsys, format):
 def test_what_a_format_cannot_carry_is_reported_once(read, written, caplog):
     written(read("1|t|a\n1|a|\n1\tCID\t1\t2\n\n" * 2), "jsonl")
     assert caplog.text.count("not carried into jsonl; write pubtator") == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "format", "message"),
+    [
+        ('{"start": 0, "end": 1, "label": "X", "concept": "P05112"}', "csv", "not carried"),
+        ('{"start": 0, "end": 5, "label": "X", "fragments": [[0, 1], [4, 5]]}', "tsv", "one span"),
+        ('{"start": 0, "end": 1, "label": "cell line"}', "brat", "wrote _ instead"),
+    ],
+)
+def test_a_changed_entity_is_reported_once(read, tmp_path, caplog, content, format, message):
+    documents = read(f'{{"text": "a b c", "entities": [{content}]}}\n' * 2)
+    write_documents(documents, tmp_path / "same", "jsonl")
+    assert not caplog.text
+    write_documents(documents, tmp_path / "other", format)
+    assert caplog.text.count(message) == 1
+
+
+def test_ids_that_files_share_are_reported_once(read, written, caplog):
+    written(read('{"text": "a"}', "a") + read('{"id": 7, "text": "b"}', "b"), "csv")
+    assert not caplog.text
+    written([each for name in "abc" for each in read('{"text": "a"}\n' * 2, name)], "csv")
+    assert [message[:38] for message in caplog.messages] == [
+        "b:1: an earlier file has the id '1' to"
+    ]
+
+
+def test_an_input_behind_a_link_in_a_folder_is_never_replaced(tmp_path):
+    (tmp_path / "real.txt").write_text("mine")
+    (tmp_path / "given").mkdir()
+    (tmp_path / "given/link.txt").symlink_to("../real.txt")
+    with pytest.raises(BionerError, match="is one of the inputs"):
+        write_documents([], tmp_path / "real.txt", "csv", [tmp_path / "given"])
+
+
+def test_brat_keeps_a_folder_private_and_refuses_the_current_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(BionerError, match="is the current folder"):
+        write_documents([DOCUMENT], ".", "brat")
+    (tmp_path / "private").mkdir(0o700)
+    write_documents([DOCUMENT], "private", "brat")
+    assert stat.S_IMODE((tmp_path / "private").stat().st_mode) == 0o700
