@@ -77,10 +77,8 @@ class Network(keras.layers.Layer):
         spelled = self.char_encoder.encode(words.char_ids, words.char_lengths, kernel, training)
         return tf.concat([vectors, spelled], axis=-1)
 
-    def emissions(self, batch: Batch, kernel: Kernel, training: bool = False) -> tf.Tensor:
-        """The score of each tag at each token, `[sentences, tokens, tags]`."""
-        if training:
-            return self.score_states(*self.training_states(batch, kernel))
+    def emissions(self, batch: Batch, kernel: Kernel) -> tf.Tensor:
+        """The score of each tag at each token, `[sentences, tokens, tags]`, without dropout."""
         projected = self.word_encoder.project(self.embed(batch.words, kernel), kernel)
         return self.read(projected, batch.rows, batch.lengths, kernel)
 
@@ -96,6 +94,7 @@ class Network(keras.layers.Layer):
         return (forward, backward), layout
 
     def score_states(self, states: Pair, layout: Layout) -> tf.Tensor:
+        """The emissions that `training_states` lead to."""
         forward, backward = map(tf.matmul, states, tf.split(self.dense.kernel, 2))
         return self._join(forward, backward, layout)
 

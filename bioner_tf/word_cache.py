@@ -41,18 +41,21 @@ class WordCache(tf.Module):
         def complete() -> Pair:
             new = tf.gather(words, missing)
             fresh = compute(new)
+            self._keep(new, fresh)
             return (
-                tf.tensor_scatter_nd_update(forward, missing[:, None], self._keep(0, new, fresh)),
-                tf.tensor_scatter_nd_update(backward, missing[:, None], self._keep(1, new, fresh)),
+                tf.tensor_scatter_nd_update(forward, missing[:, None], fresh[0]),
+                tf.tensor_scatter_nd_update(backward, missing[:, None], fresh[1]),
             )
 
         return tf.cond(tf.size(missing) > 0, complete, lambda: (forward, backward))
 
-    def _keep(self, direction: int, words: tf.Tensor, fresh: Pair) -> tf.Tensor:
-        handle, rows = self._tables[direction].resource_handle, fresh[direction]
-        room = tf.maximum(self._capacity - tf.raw_ops.LookupTableSizeV2(table_handle=handle), 0)
-        tf.raw_ops.LookupTableInsertV2(table_handle=handle, keys=words[:room], values=rows[:room])
-        return rows
+    def _keep(self, words: tf.Tensor, fresh: Pair) -> None:
+        for table, rows in zip(self._tables, fresh, strict=True):
+            handle = table.resource_handle
+            room = tf.maximum(self._capacity - tf.raw_ops.LookupTableSizeV2(table_handle=handle), 0)
+            tf.raw_ops.LookupTableInsertV2(
+                table_handle=handle, keys=words[:room], values=rows[:room]
+            )
 
 
 class _Table(tf.saved_model.experimental.TrackableResource):

@@ -49,7 +49,7 @@ def test_both_kernels_give_the_same_emissions_and_gradients(tiny_job, variant):
 
     def run(kernel):
         with tf.GradientTape() as tape:
-            emissions = network.emissions(batch, kernel, training=True)
+            emissions = network.score_states(*network.training_states(batch, kernel))
             loss = network.total_loss(emissions, tags, batch.lengths)
         gradients = map(tf.convert_to_tensor, tape.gradient(loss, network.trainable_weights))
         np.testing.assert_allclose(network.emissions(batch, kernel), emissions, atol=1e-6)

@@ -103,7 +103,7 @@ class Transplant:
     def gradients(self, examples: Sequence[Example]) -> dict[str, np.ndarray]:
         batch, tags = self._encode(examples)
         with tf.GradientTape() as tape:
-            emissions = self._network.emissions(batch, Packed, training=True)
+            emissions = self._network.score_states(*self._network.training_states(batch, Packed))
             loss = self._network.total_loss(emissions, tags, batch.lengths) / len(examples)
         gradients = tape.gradient(loss, self._weights)
         return {name: tf.convert_to_tensor(value).numpy() for name, value in gradients.items()}
