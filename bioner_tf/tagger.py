@@ -16,7 +16,11 @@ from bioner_tf.runtime import usable_cores
 from bioner_tf.text.batching import in_batches
 
 # Each batch in flight holds about 150 MB.
-MAX_WORKERS = 8
+_MAX_THREADS = 8
+
+
+def tagging_threads() -> int:
+    return min(usable_cores(), _MAX_THREADS)
 
 
 class Tagger:
@@ -58,7 +62,7 @@ class Tagger:
             yield from self._tag_batch(opening[0], min_score)
             return
         # TensorFlow releases the interpreter's lock, so the caller reads and writes meanwhile.
-        workers = min(usable_cores(), MAX_WORKERS)
+        workers = tagging_threads()
         pending: collections.deque[Future[list[Document]]] = collections.deque()
         with ThreadPoolExecutor(workers) as pool:
             for batch in itertools.chain(opening, batches):

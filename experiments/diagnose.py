@@ -18,9 +18,11 @@ from bioner_tf.data.sampling import hold_out
 from bioner_tf.data.scoring import score
 from bioner_tf.data.tags import spans_to_tags, tags_to_spans
 from bioner_tf.documents import Sentence, Span
+from bioner_tf.errors import BionerError
 from bioner_tf.runtime import start_tensorflow
 from experiments import results, script
 from experiments.report.gaps import DIAGNOSIS
+from experiments.report.rows import TABLE_2
 
 _BATCH_SENTENCES = 256
 
@@ -92,10 +94,13 @@ def main() -> None:
     train, _ = hold_out(train, TrainConfig.validation_share)
     start_tensorflow()
     for folder in map(Path, flags.FLAGS.models):
-        run = results.read_result(folder.with_suffix(".json"))
+        name = f"{folder.name}.json"
+        run = results.read_result(results.COMMITTED / TABLE_2 / name)
+        found = _diagnose(folder, train, test)
+        if found["repaired"] != run["test"]["overall"]:
+            raise BionerError(f"this is not the model behind Table 2's {name}; name that", folder)
         result = {"variant": run["variant"], "seed": run["seed"], "commit": commit}
-        path = results.COMMITTED / DIAGNOSIS / f"{folder.name}.json"
-        results.write_result(path, result | _diagnose(folder, train, test))
+        results.write_result(results.COMMITTED / DIAGNOSIS / name, result | found)
 
 
 if __name__ == "__main__":

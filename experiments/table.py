@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from absl import flags
-
 from bioner_tf.data.output import write_text
 from experiments import paper, results, script
 from experiments.report import markdown, page
@@ -32,16 +30,10 @@ def write_report(rows: Rows, root: Path) -> None:
 
 
 def main() -> None:
-    if folder := flags.FLAGS.results:
-        table = draw_table(read_runs(Path(folder), list(paper.TABLE_2)))
-        write_text(Path(folder, "README.md"), f"# Table 2\n\n{table}")
-    else:
-        rows = read_rows(results.COMMITTED)
-        write_report(rows, results.ROOT)
-        table = draw_table(page.table_2_runs(rows))
-    print(table, end="")
+    rows = read_rows(results.COMMITTED)
+    write_report(rows, results.ROOT)
+    print(draw_table(page.table_2_runs(rows)), end="")
 
 
 if __name__ == "__main__":
-    flags.DEFINE_string("results", None, "Only draw this folder's Table 2, into its README.md.")
     script.run(main)

@@ -1,8 +1,11 @@
 """The files that paths, folders and patterns stand for."""
 
-from collections.abc import Callable, Iterable
+import glob
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from bioner_tf.bulk import storage
 from bioner_tf.data.formats import brat, input_files
@@ -30,16 +33,10 @@ def find_inputs(
 
 
 def _expand(pattern: str, format: str | None) -> list[str]:
-    local = storage.is_local(pattern)
     if pattern == "-":
         raise BionerError("standard input cannot be resumed; name files, or use `bioner tag`")
-    if local and Path(pattern).exists():
-        names = [pattern]
-    else:
-        matches = sorted(file.path for file in storage.match(pattern))
-        # Unlike a shell's, Beam's `*` takes hidden files too, and a bucket's folder markers.
-        names = [name for name in matches if PurePath(name).name[0] != "." and name[-1] != "/"]
-    if not names:
+    local = storage.is_local(pattern)
+    if not (names := _local_matches(pattern) if local else _remote_matches(pattern)):
         raise BionerError("no file matches this name or pattern", pattern)
     if not local:
         return names
@@ -47,6 +44,31 @@ def _expand(pattern: str, format: str | None) -> list[str]:
     return [
         str(path.parent.resolve() / path.name) for path in map(Path, input_files(names, format))
     ]
+
+
+def _local_matches(pattern: str) -> list[str]:
+    """The files that match, or else the folders. Beam's own matching passes over links."""
+    if Path(pattern).exists():
+        return [pattern]
+    # `glob` crosses folders only where `**` is a whole name.
+    spellings = _spellings(pattern, r"(?<=[^/])\*\*|\*\*(?=[^/])", ("*", "*/**/*"))
+    found = sorted({name for each in spellings for name in glob.glob(each, recursive=True)})  # noqa: PTH207
+    return [name for name in found if not Path(name).is_dir()] or found
+
+
+def _remote_matches(pattern: str) -> list[str]:
+    """Beam's `**/` needs a folder, and its `*` takes hidden files and a bucket's folder markers."""
+    spellings = _spellings(pattern, r"(?<=/)\*\*/", ("", "**/"))
+    found = sorted({file.path for each in spellings for file in storage.match(each)})
+    fixed = re.split(r"[*?[]", pattern)[0].rindex("/")
+    return [name for name in found if "/." not in name[fixed:] and not name.endswith("/")]
+
+
+def _spellings(pattern: str, wildcard: str, meanings: tuple[str, ...]) -> Iterator[str]:
+    """The pattern with each of its wildcards replaced by each meaning."""
+    first, *others = re.split(wildcard, pattern)
+    for choice in itertools.product(meanings, repeat=len(others)):
+        yield first + "".join(map(str.__add__, choice, others))
 
 
 def _input(path: str, format: str | None) -> Input:

@@ -27,6 +27,7 @@ def use_options(flags: Sequence[str]) -> int | None:
     unknown: list[str] = []
 
     def set_aside_unknown(parser: argparse.ArgumentParser) -> None:
+        parser.usage = argparse.SUPPRESS  # It would put 150 lines before a one-line error.
         unknown.extend(parser.parse_known_args(flags)[1])
 
     values = options.get_all_options(

@@ -31,22 +31,26 @@ def share_out(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
 
 def run_processes(tasks: Sequence[Task], flags: Sequence[str], workers: int) -> None:
     context = multiprocessing.get_context("spawn")  # Neither gRPC nor TensorFlow survives a fork.
+    shares = share_out(tasks, workers)
     processes, pipes = [], []
     try:
-        for share in share_out(tasks, workers):
+        for _ in shares:
             ours, theirs = context.Pipe()
-            process = context.Process(target=_work, args=(share, flags, theirs))
+            process = context.Process(target=_work, args=(flags, theirs))
             _start_deaf(process)
             theirs.close()
             processes.append(process)
             pipes.append(ours)
+        # As an argument, a large share would hold up `start`, and keep this process deaf.
+        for pipe, share in zip(pipes, shares, strict=True):
+            pipe.send(share)
         pending = set(pipes)
         while pending:
             for pipe in pending.intersection(wait(pending)):
                 pending.remove(pipe)
                 if fault := pipe.recv():
                     raise BionerError(fault)
-    except EOFError:
+    except (EOFError, ConnectionError):
         raise BionerError(
             "a worker died; if memory ran out, lower --direct_num_workers. Run again to resume"
         ) from None
@@ -65,8 +69,12 @@ def _start_deaf(process: BaseProcess) -> None:
         signal.signal(signal.SIGINT, handler)
 
 
-def _work(tasks: Sequence[Task], flags: Sequence[str], pipe: Connection) -> None:
-    """Send the fault that ended the pipeline, or None."""
+def _work(flags: Sequence[str], pipe: Connection) -> None:
+    """Receive tasks, and send the fault that ended their pipeline, or None."""
+    try:
+        tasks = pipe.recv()
+    except (EOFError, OSError):  # The parent has been killed.
+        return
     threading.Thread(target=_end_with_parent, args=(pipe,), daemon=True).start()
     logging.basicConfig(format="bioner: %(message)s", force=True)
     try:
@@ -78,5 +86,5 @@ def _work(tasks: Sequence[Task], flags: Sequence[str], pipe: Connection) -> None
 
 
 def _end_with_parent(pipe: Connection) -> None:
-    wait([pipe])  # The parent sends nothing, so this is its end closing, even on SIGKILL.
+    wait([pipe])  # The parent sends no more, so this is its end closing, even on SIGKILL.
     os._exit(1)

@@ -69,7 +69,8 @@ def atomic_file(path: str) -> Iterator[IO[bytes]]:
             if is_local(path):  # After a power cut, the name must not be there without the data.
                 file.flush()
                 os.fsync(file.fileno())
-        remove(path)  # Not every file system renames over a file.
+        if not is_local(path):  # Not every file system renames over a file.
+            remove(path)
         FileSystems.rename([draft], [path])
     except OSError as error:
         raise unwritable(path, error.strerror or str(error)) from None

@@ -1,12 +1,42 @@
 """From entities in characters to spans in tokens, as a tag for each token can hold them."""
 
-from bioner_tf.documents import Document, Entity, Sentence, Span
+import dataclasses
+
+from bioner_tf.documents import Document, Entity, Offsets, Sentence, Span
 
 # A log message, for the entities that `to_sentences` leaves out.
 UNREACHABLE = (
     "%d of %d %s entities are nested, overlapping or discontinuous, or cross a token or a "
     "sentence; the tagger cannot represent them, and they count against recall"
 )
+
+
+def trimmed(document: Document) -> Document:
+    """Entities lose the white space at their borders, and fragments with no more between them join.
+
+    Annotators select a space too many, and brat splits an entity at a line break.
+    """
+    if document.sentences is not None:  # Its entities already follow its tokens.
+        return document
+    entities = (_trimmed_entity(entity, document.text) for entity in document.entities)
+    return dataclasses.replace(document, entities=tuple(entities))
+
+
+def _trimmed_entity(entity: Entity, text: str) -> Entity:
+    pieces: list[Offsets] = []
+    for start, end in entity.pieces:
+        if words := text[start:end].strip():
+            start = text.index(words, start)
+            end = start + len(words)
+            if pieces and not text[pieces[-1][1] : start].strip():
+                start, earlier_end = pieces.pop()
+                end = max(end, earlier_end)
+            pieces.append((start, end))
+    if not pieces:
+        return entity
+    start, end = pieces[0][0], pieces[-1][1]
+    fragments = tuple(pieces) if len(pieces) > 1 else ()
+    return Entity(start, end, entity.label, text[start:end], entity.score, fragments)
 
 
 def to_sentences(document: Document) -> tuple[list[Sentence], list[Entity]]:

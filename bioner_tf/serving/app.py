@@ -12,16 +12,15 @@ from starlette.exceptions import HTTPException
 from bioner_tf.data.formats import to_json
 from bioner_tf.errors import BionerError
 from bioner_tf.export.loading import Export
-from bioner_tf.runtime import usable_cores
 from bioner_tf.serving import page, protocol, schemas
 from bioner_tf.serving.batcher import Batcher
 from bioner_tf.serving.intake import Intake
-from bioner_tf.tagger import MAX_WORKERS, as_documents, with_entities
+from bioner_tf.tagger import as_documents, tagging_threads, with_entities
 
 
 def create_app(export: Export) -> FastAPI:
     app = FastAPIOffline(title="bioner", version="1", description=schemas.LIMITS, redoc_url=None)
-    workers = min(usable_cores(), MAX_WORKERS)
+    workers = tagging_threads()
     pool = ThreadPoolExecutor(workers)
     batcher = Batcher(export.find, pool, workers)
     intake = Intake()

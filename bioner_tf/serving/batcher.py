@@ -12,7 +12,7 @@ import numpy as np
 
 from bioner_tf.documents import Document
 from bioner_tf.pipeline import Found
-from bioner_tf.text.batching import BATCH_CHARACTERS, in_batches
+from bioner_tf.text.batching import BATCH_CHARACTERS, batch_share, in_batches
 
 # Clients that were answered together return together: wait while they keep arriving.
 _PAUSE_SECONDS = 0.002
@@ -39,21 +39,23 @@ class Batcher:
     async def find(self, documents: Sequence[Document]) -> Found:
         """The entities of these documents alone, with their rows counted from 0."""
         batches = list(in_batches(documents)) or [[]]
-        parts = await asyncio.gather(*map(self._submit, batches))
+        # All at once, a large request's batches would make every later request wait for them.
+        turns = asyncio.Semaphore(self._workers)
+        parts = await asyncio.gather(*(self._submit(batch, turns) for batch in batches))
         firsts = np.cumsum([0, *map(len, batches[:-1])]).tolist()
         moved = (p._replace(rows=p.rows + first) for p, first in zip(parts, firsts, strict=True))
         return Found(*map(np.concatenate, zip(*moved, strict=True)))
 
-    async def _submit(self, documents: list[Document]) -> Found:
-        texts = [document.text for document in documents]
-        job = _Job(texts, sum(map(len, texts)) + len(texts), Future())
-        self._unanswered += job.size
-        try:
-            self._waiting.append(job)
-            self._pool.submit(self._work)
-            return await asyncio.wrap_future(job.answer)
-        finally:
-            self._unanswered -= job.size
+    async def _submit(self, documents: list[Document], turns: asyncio.Semaphore) -> Found:
+        job = _Job([each.text for each in documents], sum(map(batch_share, documents)), Future())
+        async with turns:
+            self._unanswered += job.size
+            try:
+                self._waiting.append(job)
+                self._pool.submit(self._work)
+                return await asyncio.wrap_future(job.answer)
+            finally:
+                self._unanswered -= job.size
 
     def _work(self) -> None:
         """Called once for each job, which an earlier call may already have taken."""
@@ -81,11 +83,13 @@ class Batcher:
                 seen = len(self._waiting)
                 time.sleep(_PAUSE_SECONDS)
             # Taking everything would leave the other workers only the stragglers.
-            room = min(BATCH_CHARACTERS, self._unanswered / self._workers)
+            fair, size = self._unanswered / self._workers, 0
             jobs: list[_Job] = []
-            while self._waiting and (room > 0 or not jobs):
+            while self._waiting:
+                if jobs and (size >= fair or size + self._waiting[0].size > BATCH_CHARACTERS):
+                    break
                 job = self._waiting.popleft()
                 if job.answer.set_running_or_notify_cancel():
                     jobs.append(job)
-                    room -= job.size
+                    size += job.size
             return jobs

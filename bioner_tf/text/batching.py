@@ -12,12 +12,16 @@ BATCH_CHARACTERS = 400_000
 _DOCUMENT_OVERHEAD = 20
 
 
+def batch_share(document: Document) -> int:
+    return len(document.text) + _DOCUMENT_OVERHEAD
+
+
 def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     batch: list[Document] = []
     size = 0
     for document in documents:
         batch.append(document)
-        size += len(document.text) + _DOCUMENT_OVERHEAD
+        size += batch_share(document)
         if size >= BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

@@ -27,13 +27,16 @@ _CUT_ZONE = MAX_SENTENCE_TOKENS // 4
 _SPACE, _LINE_BREAK, _INVISIBLE, _WORD, _JOINER, _STOP, _PAUSE, _OTHER = range(8)
 
 _CONTEXT = 16
-_SENTENCE_END = r"""(?s).*[.?!。][)\]"'’”]*\s*"""
+# RE2's own `\s` is ASCII only.
+_BLANK = r"[\pZ\pC\pM]"
+_SENTENCE_END = rf"""(?s).*[.?!。．？！][)\]"'’”\p{{Cf}}]*{_BLANK}*"""
 _ABBREVIATION = (
-    r"(?s)(?:.*[^\pL\pN-])?(?:(?i:e\. ?g|i\. ?e|et al|cf|vs|approx|figs?|refs?|eqs?|suppl|resp|"
-    r"viz|spp?|subsp|i\.[cmpv]|s\.c|p\.o)|ca|No|Dr|Drs|Prof|St|U\.S)\.\s*"
+    rf"(?s)(?:.*[^\pL\pN-])?(?:(?i:e\.{_BLANK}*g|i\.{_BLANK}*e|et{_BLANK}+al|cf|vs|approx|figs?|"
+    r"refs?|eqs?|suppl|resp|viz|spp?|subsp|i\.[cmpv]|s\.c|p\.o)|ca|No|Dr|Drs|Prof|St|U\.S)\."
+    rf"{_BLANK}*"
 )
 # A plain word in lower case goes on with the sentence; `p53`, `mRNA` and `c-myc` may open one.
-_CONTINUATION = r"(?s)(?:\p{Ll}{4}|\p{Ll}+(?:[\s,;:.)]|$)|[,;:.)\]]).*"
+_CONTINUATION = rf"(?s)(?:\p{{Ll}}{{4}}|\p{{Ll}}+(?:{_BLANK}|[,;:.)]|$)|[,;:.)\]]).*"
 
 
 class Tokens(NamedTuple):
@@ -61,8 +64,9 @@ class Tokenizer(tf.Module):
 
     def __init__(self, joiners: str = "") -> None:
         super().__init__()
-        self._classes = tf.constant(_character_classes(joiners))
-        self._has_joiners = bool(joiners)
+        self._classes = tf.constant(_character_classes(""))
+        # A table of its own, since a full stop that joins `0.5` still ends a sentence.
+        self._joins = tf.constant(_character_classes(joiners) == _JOINER) if joiners else None
 
     def tokens(self, texts: tf.Tensor) -> Tokens:
         return self._tokens(self._scan(texts))
@@ -109,9 +113,10 @@ class Tokenizer(tf.Module):
         kinds, opens_text = tf.gather(classes, visible), tf.gather(opens_text, visible)
         is_word = kinds == _WORD
         follows_word = _previous(is_word, False) & ~opens_text
-        if self._has_joiners:
+        if self._joins is not None:
             precedes_word = tf.concat([(is_word & ~opens_text)[1:], [False]], 0)[: tf.size(kinds)]
-            is_word |= (kinds == _JOINER) & follows_word & precedes_word
+            joins = tf.gather(self._joins, tf.minimum(tf.gather(points, visible), TABLE_SIZE))
+            is_word |= joins & follows_word & precedes_word
             follows_word = _previous(is_word, False) & ~opens_text
         borders = ragged.places_of(~(is_word & follows_word))
         kept = ragged.places_of(tf.gather(kinds, borders) >= _WORD)

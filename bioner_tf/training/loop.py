@@ -1,7 +1,6 @@
 """The training loop."""
 
 import dataclasses
-import importlib.metadata
 import logging
 import math
 import time
@@ -55,7 +54,7 @@ def train(
                 step = TrainStep(model.network, model.vocabulary, job.train)
             progress = _fit(job, identity, model, step, folder, measure)
             provenance = identity | {
-                "release": importlib.metadata.version("bioner-tf"),
+                "release": checkpoint.RELEASE,
                 "best_epoch": progress.best_epoch,
                 "epochs": progress.history,
             }

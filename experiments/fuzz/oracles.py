@@ -104,6 +104,12 @@ def check_outcome(found: Outcome, place: str) -> None:
             require(inside and agrees, "an entity is not at its offsets", entity)
 
 
+def check_lines_accounted_for(data: bytes, found: Outcome) -> None:
+    lines = (line.decode(errors="replace").lstrip("\ufeff") for line in data.splitlines())
+    count = sum(bool(line.strip()) for line in lines)
+    require(count == len(found.documents) + len(found.errors), "a line is lost silently", data)
+
+
 def check_strict(documents: Iterator[Document], lenient: Outcome) -> None:
     """Without `on_error`, the same documents come, up to the same first error."""
     found, errors = [], []
@@ -132,7 +138,7 @@ def check_writer(documents: Sequence[Document], format: str, scratch: Path) -> N
             else:
                 written = "".join(format_module(format, WRITABLE).write(documents))
     except BionerError as error:
-        check_message(str(error), "")
+        require("has more columns" in str(error), f"{format} refuses sound documents", error)
         return
     if format in ("csv", "tsv"):
         rows = csv.reader(io.StringIO(written), delimiter="," if format == "csv" else "\t")
@@ -140,9 +146,24 @@ def check_writer(documents: Sequence[Document], format: str, scratch: Path) -> N
         require([len(row) for row in rows] == [6] * (count + 1), f"{format} lacks rows", written)
     elif format == "brat":
         _compare(documents, outcome(read_documents, folder, format), format, warnings)
-    elif format not in ("html", "terminal"):
+    elif format == "html":
+        harmless = "".join(format_module(format, WRITABLE).write(map(_without_markup, documents)))
+        marks = [[page.count(mark) for mark in '<"'] for page in (written, harmless)]
+        require(marks[0] == marks[1], "text becomes markup", written)
+    elif format == "terminal":
+        plain = re.sub("\x1b\\[[0-9;]*m", "", written)
+        require(printable(plain) == plain, "a control character reaches the terminal", written)
+    else:
         stream = io.BytesIO(written.encode(errors="backslashreplace"))
         _compare(documents, outcome(read_stream, stream, "written", format), format, warnings)
+
+
+def _without_markup(document: Document) -> Document:
+    def safe(text: str) -> str:
+        return text.replace("<", "\uff1c").replace('"', "\uff02")
+
+    entities = (dataclasses.replace(e, label=safe(e.label)) for e in document.entities)
+    return Document(safe(document.id), safe(document.text), tuple(entities))
 
 
 def _tokenised(document: Document) -> Document:
@@ -157,6 +178,7 @@ def _compare(written: Sequence[Document], back: Outcome, format: str, warnings: 
     require(not back.errors, f"our {format} is refused", back.errors)
     before, after = ([_content(d, format) for d in side] for side in (written, back.documents))
     require(len(before) == len(after), f"{format} changes the documents", before, after)
+    lost = 0
     for document, (text, entities), (new_text, new_entities) in zip(
         written, before, after, strict=True
     ):
@@ -164,9 +186,10 @@ def _compare(written: Sequence[Document], back: Outcome, format: str, warnings: 
             # Such a character becomes a space, and so an annotation may come to match.
             new_entities &= entities
         require(text == new_text, f"{format} changes the text", text, new_text)
-        warned = any("left out" in warning for warning in warnings)
-        kept = new_entities <= entities if warned else new_entities == entities
-        require(kept, f"{format} changes the entities", entities, new_entities)
+        require(new_entities <= entities, f"{format} changes the entities", entities, new_entities)
+        lost += (entities - new_entities).total()
+    admitted = sum(int(count) for each in warnings for count in re.findall(r"left out (\d+)", each))
+    require(lost <= admitted, f"{format} loses entities silently", before, after)
 
 
 def _content(document: Document, format: str) -> tuple[object, Counter[object]]:

@@ -26,6 +26,8 @@ NAMES = (*READABLE, "recognition", "vectors", "tokenizer")
 # A trial notes its input files by name in the dict, so that a finding can be saved.
 Trial = Callable[[Random, dict[str, bytes]], None]
 TEXTS_A_BATCH = 200
+# Their last record opens on a line of its own, whatever came before it.
+_RESUMING = ("jsonl", "pubtator", "medline")
 _VAGUE_NAMES = ("a", "a.txt", "a.xml", "a.json", "a.tsv", "a.html")
 
 
@@ -65,7 +67,12 @@ def _reader(
         with oracles.in_proportion(len(data)):
             found = oracles.outcome(read_stream, io.BytesIO(data), name, format)
         oracles.check_outcome(found, name)
-        if format and spared and not (found.errors or found.warnings):
+        # What names no line is a fault of the whole file.
+        goes_on = all(re.match(rf"{re.escape(name)}:\d", error) for error in found.errors)
+        if format == "jsonl" and goes_on:
+            oracles.check_lines_accounted_for(data, found)
+        is_clean = not (found.errors or found.warnings)
+        if format and spared and (is_clean or (format in _RESUMING and goes_on)):
             arrived = any(seeds.CANARY in document.text for document in found.documents)
             require(arrived, "the last record is lost silently", data)
         match chance.randrange(6):
@@ -81,6 +88,8 @@ def _reader(
                 files[f"{name}.gz"] = packed
                 again = oracles.outcome(read_stream, io.BytesIO(packed), name, format)
                 oracles.check_outcome(again, name)
+                is_gzip = packed.startswith(b"\x1f\x8b")
+                require(again.errors or again == found or not is_gzip, "gzip damage passes", again)
         _write(found.documents, chance, scratch)
 
     return trial

@@ -1,5 +1,7 @@
 """The paper's claims, each as a difference between two rows, with a verdict."""
 
+from statistics import mean
+
 from bioner_tf.config import FULL_MODEL
 from bioner_tf.errors import BionerError
 from experiments import paper
@@ -34,10 +36,11 @@ def draw_claims(rows: Rows) -> str:
     header += [f"{bootstrap.LEVEL}% interval", "verdict"]
     lines = [_line(claim, rows[a], rows[b], printed) for claim, a, b, printed in _CLAIMS]
     notes = [
-        "Our ΔF1 is between the two median runs. The interval is a paired percentile bootstrap of "
-        f"those two runs over the test abstracts, with {bootstrap.RESAMPLES:,} seeded resamples.",
-        "**The interval covers the choice of abstracts, not of seeds.** Another seed can fall "
-        "outside it, so a verdict is provisional until both rows have all their runs.",
+        "Our ΔF1 is between the rows' means. The interval is a percentile bootstrap with "
+        f"{bootstrap.RESAMPLES:,} seeded resamples of the test abstracts, which both rows share, "
+        "and of each row's runs.",
+        "Few runs understate the spread of seeds, so a verdict is provisional until both rows have "
+        "all of theirs.",
         "A claim is supported or contradicted when the interval excludes zero, and our difference "
         "is called smaller or larger when it excludes the paper's.",
         "The `glove-` rows have the word vectors named under Table 2, so the verdicts are about "
@@ -63,13 +66,13 @@ def _line(claim: str, first: Row, second: Row, printed: float | None) -> list[st
     cells.append("not tried" if printed is None else f"{printed:+.2f}")
     if not (first.runs and second.runs):
         return [*cells, "", "", NOT_RUN]
-    abstracts = [row.median["test_abstracts"] for row in (first, second)]
-    if len({tuple(gold for gold, _, _ in own) for own in abstracts}) > 1:
+    abstracts = [[run["test_abstracts"] for run in row.runs] for row in (first, second)]
+    if len({tuple(gold for gold, _, _ in own) for runs in abstracts for own in runs}) > 1:
         raise BionerError(
             f"{first.name} and {second.name} were scored on different test sets; rerun one of them"
         )
     low, high = bootstrap.paired_interval(*abstracts)
     caveat = "" if first.complete and second.complete else " (provisional)"
-    difference = f1(first.median) - f1(second.median)
+    difference = mean(map(f1, first.runs)) - mean(map(f1, second.runs))
     judged = verdict(low, high, printed) + caveat
     return [*cells, f"{difference:+.2f}", f"{low:+.2f} to {high:+.2f}", judged]

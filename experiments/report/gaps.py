@@ -35,8 +35,9 @@ def draw_gaps(runs: Sequence[Result]) -> str:
     notes = [
         "Test F1 of the same trained weights, from `python -m experiments.diagnose`. None of it "
         "changed the recipe.",
-        "Table 2 reads an `I-` or `E-` that continues nothing as an entity. The paper does not say "
-        "what it did with them; dropping them, or decoding legal IOBES only, are the other ways.",
+        "Table 2 repairs stray tags: an entity may open with `I-` or `E-`, or lack its `E-`. The "
+        "paper does not say what it did; dropping such entities, or decoding legal IOBES only, are "
+        "the other ways.",
         "A word is unknown if the vector file lacks it, or, with a random table, the training "
         "sentences do. The share is of the gold entities.",
     ]

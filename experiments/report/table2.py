@@ -10,10 +10,8 @@ from experiments.results import Result
 
 _TOLERANCE = 1.5
 _FAR = f"† More than {_TOLERANCE} F1 from the paper's."
-_RECIPE = (
-    *("word_dim", "char_dim", "char_units", "word_units", "dropout", "constrained"),
-    *("learning_rate", "decay", "batch_size", "patience"),
-)
+# The epochs have a note of their own, and the vector rows that a model keeps change no result.
+_FREE_SETTINGS = ("seed", "epochs", "frequent_words")
 
 
 def draw_table(runs: list[Result]) -> str:
@@ -56,7 +54,7 @@ def departures(runs: list[Result]) -> list[str]:
         if used["epochs"] != recipe["epochs"]:
             limits = f"at most {used['epochs']} epochs, not {recipe['epochs']}"
             notes.add(f"**Not the paper's length:** {limits}.")
-        for key in _RECIPE:
+        for key in used.keys() - _FREE_SETTINGS:
             if used[key] != recipe[key]:
                 notes.add(f"**Not the paper's recipe:** `{key}` {used[key]}, not {recipe[key]}.")
     return sorted(notes)
@@ -75,6 +73,9 @@ def _caveats(runs: list[Result]) -> list[str]:
     for name in sorted({run["vectors"]["name"] for run in runs if run["vectors"]}):
         other = "" if name.startswith(paper.VECTORS) else f", **not** the paper's {paper.VECTORS}"
         notes.append(f"Word vectors: `{name}`{other}.")
+    for row in rows:
+        if len({run["vectors"]["words"] for run in row.runs if run["vectors"]}) > 1:
+            notes.append(f"**Mixed vectors:** the runs of `{row.name}` did not use the same ones.")
     if any(len(row.runs) != row.planned for row in rows):
         done = sum(min(len(row.runs), row.planned) for row in rows)
         planned = sum(row.planned for row in rows)

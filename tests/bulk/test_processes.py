@@ -3,6 +3,8 @@ import sys
 import time
 from types import SimpleNamespace
 
+import pytest
+
 from bioner_tf.bulk import pipeline
 from bioner_tf.bulk.processes import share_out
 
@@ -58,3 +60,9 @@ def test_help_loads_neither_beam_nor_tensorflow():
         "sys.exit('apache_beam' in sys.modules or 'tensorflow' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_bad_value_for_beam_is_one_line(capsys):
+    with pytest.raises(SystemExit):
+        pipeline.use_options(["--direct_num_workers=x"])
+    assert capsys.readouterr().err.count("\n") == 1

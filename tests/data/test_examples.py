@@ -1,6 +1,6 @@
 import pytest
 
-from bioner_tf.data.examples import to_sentences
+from bioner_tf.data.examples import to_sentences, trimmed
 from bioner_tf.documents import Document, Entity, Sentence, Span
 
 TEXT = "aa bb cc dd\nee"
@@ -32,3 +32,22 @@ def test_a_discontinuous_entity_does_not_displace_others():
     broken = entity(0, 8, ((0, 2), (6, 8)))
     sentences, left_out = to_sentences(Document("d", TEXT, (broken, entity(3, 8)), TOKENS))
     assert (sentences[0].spans, left_out) == ((Span(1, 3, "X"),), [broken])
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ([(17, 22)], [(18, 21)]),
+        ([(0, 4), (5, 13)], [(0, 13)]),
+        ([(0, 5), (5, 14), (17, 21)], [(0, 13), (18, 21)]),
+        ([(0, 13), (5, 8)], [(0, 13)]),
+        ([(13, 14)], [(13, 14)]),
+    ],
+)
+def test_white_space_neither_ends_nor_splits_an_entity(given, expected):
+    def document(pieces):
+        text, start, end = "IL-2\nreceptor and p53 bind", pieces[0][0], max(b for _, b in pieces)
+        fragments = tuple(pieces) if len(pieces) > 1 else ()
+        return Document("d", text, (Entity(start, end, "X", text[start:end], None, fragments),))
+
+    assert trimmed(document(given)) == document(expected)

@@ -1,10 +1,13 @@
+import contextlib
 import dataclasses
+import html
 import itertools
 from random import Random
 
 import pytest
 
 from bioner_tf.data.formats import jsonl, pubtator
+from bioner_tf.errors import BionerError
 from experiments.fuzz import oracles, targets
 
 
@@ -29,6 +32,18 @@ def shifted(records):
         yield record
 
 
+def until_the_first_fault(records):
+    for record in records:
+        yield record
+        if isinstance(record, BionerError):
+            return
+
+
+def deaf_to_damage(records):
+    with contextlib.suppress(EOFError):
+        yield from records
+
+
 def greedy(records):
     bytes(50_000_000)
     return records
@@ -44,6 +59,9 @@ def endless(records):
     [
         (shifted, "not at its offsets"),
         (lambda records: itertools.islice(records, 1), "lost silently"),
+        (lambda records: (each for each in records if hasattr(each, "text")), "lost silently"),
+        (until_the_first_fault, "lost silently"),
+        (deaf_to_damage, "gzip damage passes"),
         (lambda records: [jsonl.Origin("other").error("bad")], "does not name the file"),
         (greedy, "memory out of proportion"),
         (endless, "time out of proportion"),
@@ -55,13 +73,26 @@ def test_a_broken_reader_is_caught(tmp_path, monkeypatch, breakage, kind):
     monkeypatch.setattr(targets, "WRITABLE", ())
     monkeypatch.setattr(oracles, "_SECONDS", 0.2)
     with pytest.raises(oracles.Finding, match=kind):
-        run("jsonl", tmp_path, 50)
+        run("jsonl", tmp_path, 500)
 
 
-def test_a_broken_writer_is_caught(tmp_path, monkeypatch):
-    monkeypatch.setattr(pubtator, "one_line", str.upper)
-    with pytest.raises(oracles.Finding, match="pubtator changes"):
-        run("jsonl", tmp_path, 50)
+def refuse(_):
+    raise BionerError("no")
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "broken", "kind"),
+    [
+        (pubtator, "one_line", str.upper, "pubtator changes"),
+        (pubtator, "write", refuse, "pubtator refuses"),
+        (pubtator, "warn_unwritten", lambda *_: None, "pubtator loses"),
+        (html, "escape", lambda text, *_, **__: text, "becomes markup"),
+    ],
+)
+def test_a_broken_writer_is_caught(tmp_path, monkeypatch, module, name, broken, kind):
+    monkeypatch.setattr(module, name, broken)
+    with pytest.raises(oracles.Finding, match=kind):
+        run("jsonl", tmp_path, 500)
 
 
 @pytest.mark.parametrize(

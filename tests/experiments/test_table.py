@@ -63,6 +63,14 @@ def test_the_table_says_how_it_was_narrowed():
         assert note in table
 
 
+def test_any_other_setting_and_a_mix_of_vectors_are_named():
+    runs = [run("glove-blstm", 70), run("glove-blstm", 70, 2, averaged_steps=9)]
+    runs[1]["vectors"]["words"] += 1
+    for note in ("`averaged_steps` 9, not 0", "the runs of `glove-blstm` did not use the same"):
+        assert note in draw_table(runs)
+        assert note not in draw_table(runs[:1])
+
+
 def test_more_seeds_of_one_row_do_not_make_up_for_the_others():
     table = draw_table([run("blstm", 70, seed) for seed in range(25)])
     assert "5 of its 25 runs, and 20 beyond them" in table
@@ -77,12 +85,17 @@ def test_the_interval_is_that_of_all_possible_resamples():
         return exact and 200 / (gold / exact + predicted / exact)
 
     every = sorted(f1(first, d) - f1(second, d) for d in itertools.product(range(5), repeat=5))
-    low, high = paired_interval(first, second)
+    low, high = paired_interval([first], [second])
     # 2.5% of the 3,125 is 78; 10,000 draws find that place to within about 5.
     assert every[62] - 1e-9 <= low <= every[94] + 1e-9
     assert every[-95] - 1e-9 <= high <= every[-63] + 1e-9
-    assert paired_interval(first, second) == (low, high)
-    assert paired_interval(first, first) == (0, 0)
+    assert paired_interval([first], [second]) == (low, high)
+    assert paired_interval([first], [first]) == (0, 0)
+
+
+def test_the_interval_covers_the_spread_of_seeds():
+    # Of two runs, a quarter of the resamples draw the lower twice, and a quarter the higher.
+    assert paired_interval([[(100, 100, 60)], [(100, 100, 70)]], [[(100, 100, 64)]]) == (-4, 6)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +118,7 @@ def test_a_verdict_follows_the_interval(low, high, printed, expected):
 
 
 def test_a_report_on_some_runs_says_what_each_figure_rests_on(tmp_path):
-    commit(tmp_path, "table2", *(run("glove-blstm-crf", 70 + s, s) for s in range(1, 6)))
+    commit(tmp_path, "table2", *(run("glove-blstm-crf", 73, s) for s in range(1, 6)))
     commit(tmp_path, "table2", run(FULL_MODEL, 72))
     commit(
         tmp_path, "vectors-jnlpba", *(run("glove-blstm-crf", 70 - s, s, f"{s}") for s in (1, 2, 3))
@@ -113,7 +126,7 @@ def test_a_report_on_some_runs_says_what_each_figure_rests_on(tmp_path):
     page = draw_page(read_rows(tmp_path))
     for expected in (
         "| 1 of 5, 5 of 5 | +1.53 | -1.00 | -1.00 to -1.00 | contradicted (provisional) |",
-        "| 3 of 3, 5 of 5 | -1.50 | -5.00 | -5.00 to -5.00 | supported, larger than the paper's |",
+        "| 3 of 3, 5 of 5 | -1.50 | -5.00 | -6.00 to -4.00 | supported, larger than the paper's |",
         "| 0 of 3, 5 of 5 | not tried |  |  | not run |",
         "| protein | 400 | 72.00 | 72.00 | 72.00 | 74.00 | 77.00 |",
         "| 3 of 3 | 12,000 | 68.00 | 68.00 | 68.00 | 68.00 ± 1.00 |",

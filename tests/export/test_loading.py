@@ -62,3 +62,9 @@ def test_so_is_one_that_would_run_its_own_checkpoint_ops(copy, fault):
     (copy / "saved_model.pb").write_bytes(saved.SerializeToString())
     with pytest.raises(BionerError, match=fault):
         Export(copy)
+
+
+def test_a_path_that_tensorflow_takes_for_a_pattern_is_named(export_folder, tmp_path):
+    (tmp_path / "run[1]").symlink_to(export_folder)
+    with pytest.raises(BionerError, match="cannot load from a path with"):
+        Export(tmp_path / "run[1]")

@@ -48,5 +48,11 @@ def test_a_large_request_takes_several_calls():
 
 
 def test_a_failed_call_leaves_nobody_waiting_and_later_calls_run():
-    _, answers = serve([["fail"], ["a" * BATCH_CHARACTERS], ["b"]])
+    _, answers = serve([["fail"], ["a"], ["b" * BATCH_CHARACTERS]])
     assert [type(answer) for answer in answers] == [MemoryError, MemoryError, Found]
+
+
+def test_a_small_request_neither_joins_nor_waits_out_a_large_one():
+    large = "a" * BATCH_CHARACTERS
+    calls, _ = serve([["b"], [large] * 3, ["c"]])
+    assert [len(call[0]) for call in calls] == [1, len(large), 1, len(large), len(large)]

@@ -40,6 +40,10 @@ def test_joiners_stay_inside_words_only():
     ]
 
 
+def test_a_full_stop_that_joins_still_ends_a_sentence():
+    assert split("At 0.5 mM. It ends.", joiners=".") == [["At|0.5|mM|.", "It|ends|."]]
+
+
 @pytest.mark.parametrize(
     "sentences",
     [
@@ -47,6 +51,8 @@ def test_joiners_stay_inside_words_only():
         ["It rose.", "p53 fell!", "mRNA too?", "c-myc did.", "(None did.)", "5 did."],
         ["Cytokines, e.g. IL-2 (Smith et al. 1999, Fig. 2), at 0.5 mM vs. PBS in E. coli."],
         ["A line that was\nwrapped by\r\nAn editor."],
+        ["Smith et\nal. 1999 and Li et\u00a0al. 2001 grew spp. in\u00a0vitro. in\u00a0vivo too."],
+        ["It binds.\u200e", "So does this\uff0e", "And this."],
         ["He said “stop.”", "Then it stopped."],
     ],
 )

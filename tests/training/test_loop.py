@@ -52,6 +52,9 @@ def test_an_interrupted_run_ends_with_the_same_weights(tiny_job, tmp_path, monke
         loop.train(tiny_job(recipe, epochs=4, seed=2), tmp_path / "resumed")
     with pytest.raises(BionerError, match=r"another run \(.*crf True, not False"):
         loop.train(tiny_job(recipe, "blstm", epochs=4), tmp_path / "resumed")
+    shorter = dataclasses.replace(job.corpus, train=job.corpus.train[1:])
+    with pytest.raises(BionerError, match="different corpus"):
+        loop.train(dataclasses.replace(job, corpus=shorter), tmp_path / "resumed")
     assert (tmp_path / "resumed" / checkpoint.CHECKPOINT).read_bytes() == stored
     (tmp_path / "resumed" / ".checkpoint.npz.7.tmp").write_bytes(b"cut off by a kill")
     np.testing.assert_equal(weights(loop.train(job, tmp_path / "resumed")), weights(whole))

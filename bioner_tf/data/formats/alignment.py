@@ -6,6 +6,7 @@ import itertools
 import os
 from collections.abc import Iterator, Sequence
 
+from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats import conll
 from bioner_tf.data.formats.records import Origin, origin_of, without_spaces
 from bioner_tf.documents import Document, Entity
@@ -83,7 +84,7 @@ def _excerpt(documents: Sequence[Document], position: int) -> tuple[str, Origin]
 
 def _entities(documents: Sequence[Document]) -> Iterator[Entity]:
     count = 0
-    for document in documents:
+    for document in map(trimmed, documents):
         borders = {border for each in document.entities for pair in each.pieces for border in pair}
         moved, previous = {}, 0
         for border in sorted({*borders, len(document.text)}):
@@ -91,8 +92,5 @@ def _entities(documents: Sequence[Document]) -> Iterator[Entity]:
             moved[border], previous = count, border
         for entity in document.entities:
             fragments = tuple((moved[start], moved[end]) for start, end in entity.fragments)
-            # Fragments with only white space between them, as across a line break, are one span.
-            if all(left[1] == right[0] for left, right in itertools.pairwise(fragments)):
-                fragments = ()
             start, end = moved[entity.start], moved[entity.end]
             yield dataclasses.replace(entity, start=start, end=end, fragments=fragments)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats.catalogue import READABLE, format_module
 from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, input_files
 from bioner_tf.data.formats.recognition import recognise
@@ -46,7 +47,7 @@ def read_annotated(path: StrPath, format: str | None = None) -> list[Document]:
     names = input_files([path], format)
     # The error below already speaks for a lone file that is empty.
     records = ((_file_records(name, format, len(names) > 1), name) for name in names)
-    documents = [document for own in records for document in _documents(*own, None)]
+    documents = [trimmed(document) for own in records for document in _documents(*own, None)]
     if not any(document.entities for document in documents):
         fault = "has no entities" if documents else "is empty"
         raise BionerError(f"{fault}; give an annotated file, or its --format", path)

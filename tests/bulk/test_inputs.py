@@ -1,0 +1,41 @@
+import pytest
+
+from bioner_tf.bulk.inputs import find_inputs
+
+NAMES = ("top.jsonl", "2024/a.jsonl", "2024/x/b.jsonl", ".saved/c.jsonl", "2024/.d.jsonl")
+
+
+def found(pattern):
+    return sorted(each.path.rpartition("/")[2][0] for each in find_inputs([pattern], None, never))
+
+
+def never(_):
+    return False
+
+
+@pytest.mark.parametrize(
+    ("pattern", "initials"),
+    [
+        ("*.jsonl", "t"),
+        ("*", "t"),
+        ("*/*.jsonl", "a"),
+        ("**/*.jsonl", "abt"),
+        ("**.jsonl", "abt"),
+        ("**", "abt"),
+        ("20**.jsonl", "ab"),
+        ("**/x/**/*.jsonl", "b"),
+        (".saved/*", "c"),
+    ],
+)
+def test_a_pattern_means_the_same_on_disk_and_in_a_bucket(
+    write_input, tmp_path, bucket, pattern, initials
+):
+    for name in NAMES:
+        bucket[f"memory://in/{name}"] = write_input(name).read_bytes()
+    assert found(f"{tmp_path}/in/{pattern}") == found(f"memory://in/{pattern}") == list(initials)
+
+
+def test_a_local_pattern_follows_links_and_may_match_folders(write_input, tmp_path):
+    write_input("2024/a.jsonl")
+    (tmp_path / "in/2025").symlink_to(write_input("../elsewhere/b.jsonl").parent)
+    assert found(f"{tmp_path}/in/*/*.jsonl") == found(f"{tmp_path}/in/20*") == ["a", "b"]
