@@ -12,7 +12,7 @@ from absl import flags
 
 from bioner_tf.config import recipe
 from bioner_tf.data import jnlpba
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.errors import BionerError
 from bioner_tf.runtime import start_tensorflow
 from experiments import results, script
@@ -42,7 +42,7 @@ def main() -> None:
             config = dataclasses.replace(config, **{name: value})
         else:
             raise BionerError(f"no setting is named {name}; they are in bioner_tf/config.py")
-    documents = list(read_documents(jnlpba.text_folder("train")))
+    documents = list(read_inputs(jnlpba.text_folder("train")))
 
     start_tensorflow()
     from bioner_tf.model_folder import load_model

@@ -17,7 +17,7 @@ from absl import flags
 from bioner_tf import Tagger
 from bioner_tf.data import jnlpba
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.formats import read_documents, read_inputs
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.tags import spans_to_tags
 from bioner_tf.errors import BionerError
 from bioner_tf.export.accelerator import CHARACTERS, SENTENCES
@@ -43,7 +43,7 @@ _SCORE_TOLERANCE = 1e-3
 
 
 def main() -> None:
-    test = itertools.islice(read_documents(jnlpba.text_folder("test")), FLAGS.test)
+    test = itertools.islice(read_inputs(jnlpba.text_folder("test")), FLAGS.test)
     others = (d for d in read_inputs(FLAGS.abstracts) if not d.text.isascii())
     sets = {
         "test": [document.text for document in test],
@@ -51,7 +51,7 @@ def main() -> None:
     }
     if (count := len(sets["non_ascii"])) < FLAGS.non_ascii:
         raise BionerError(f"--abstracts has only {count} with non-ASCII text; name more files")
-    tokenised = itertools.islice(read_documents(jnlpba.test_file()), FLAGS.test)
+    tokenised = itertools.islice(read_inputs(jnlpba.test_file()), FLAGS.test)
     sentences = [s.tokens for document in tokenised for s in to_sentences(document)[0]]
 
     tagger = Tagger.load(FLAGS.model)

@@ -13,7 +13,7 @@ from absl import flags
 from bioner_tf.config import TrainConfig
 from bioner_tf.data import jnlpba
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.sampling import hold_out
 from bioner_tf.data.scoring import score
 from bioner_tf.data.tags import spans_to_tags, tags_to_spans
@@ -88,7 +88,7 @@ def _diagnose(folder: Path, train: Sequence[Sentence], test: Sequence[Sentence])
 def main() -> None:
     commit = results.current_commit()
     train, test = (
-        [sentence for document in read_documents(path) for sentence in to_sentences(document)[0]]
+        [sentence for document in read_inputs(path) for sentence in to_sentences(document)[0]]
         for path in (jnlpba.train_file(), jnlpba.test_file())
     )
     train, _ = hold_out(train, TrainConfig.validation_share)

@@ -76,7 +76,7 @@ def write_gold_like_tokens(files: list[str], path: Path) -> None:
     from bioner_tf.text.tokenizer import tokenize_documents
     from bioner_tf.training.corpus import find_joiners
 
-    gold = (to_sentences(document)[0] for document in formats.read_documents(jnlpba.train_file()))
+    gold = (to_sentences(document)[0] for document in formats.read_inputs(jnlpba.train_file()))
     joiners = find_joiners(Counter(token for own in gold for s in own for token in s.tokens))
     with path.open("w", encoding="utf-8") as file:
         for document in tokenize_documents(formats.read_inputs(files), joiners):

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bioner_tf.data import jnlpba
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.output import atomic_path
 from bioner_tf.data.scoring import score
 from bioner_tf.documents import Document, Entity
@@ -82,9 +82,9 @@ def _plot(curves: dict[str, dict[str, Any]]) -> Figure:
 
 
 def main() -> None:
-    gold = list(read_documents(jnlpba.text_folder("test")))
+    gold = list(read_inputs(jnlpba.text_folder("test")))
     greek = list(map(respell, gold))
-    tokenised = list(read_documents(jnlpba.test_file()))
+    tokenised = list(read_inputs(jnlpba.test_file()))
     start_tensorflow()
     from bioner_tf.tagger import Tagger
 

@@ -15,7 +15,7 @@ from gensim.models import FastText
 from bioner_tf.config import RECIPES, recipe
 from bioner_tf.data import jnlpba
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.sampling import hold_out
 from bioner_tf.data.vectors import format_values, write_vectors
 from bioner_tf.documents import Document
@@ -54,8 +54,8 @@ def _lines(documents: Iterable[Document]) -> Iterator[str]:
 def main() -> None:
     # The held-out abstracts stay as new to the vectors as a user's text will be.
     _, config = recipe(RECIPES[0])
-    own, _ = hold_out(list(read_documents(jnlpba.text_folder("train"))), config.validation_share)
-    documents = itertools.chain(own, *map(read_documents, FLAGS.abstracts))
+    own, _ = hold_out(list(read_inputs(jnlpba.text_folder("train"))), config.validation_share)
+    documents = itertools.chain(own, *map(read_inputs, FLAGS.abstracts))
     start_tensorflow()
     lines = list(_lines(documents))
     # Mixed, or the last file would have the last word.

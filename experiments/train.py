@@ -12,7 +12,7 @@ from absl import flags
 from bioner_tf.config import FULL_MODEL, VARIANTS, TrainConfig
 from bioner_tf.data import downloads, jnlpba
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.scoring import score
 from bioner_tf.runtime import start_tensorflow
 from experiments import results, script
@@ -38,8 +38,8 @@ def main() -> None:
     )
     # The test spellings get their rows below, which equals a look-up in the whole file.
     config = TrainConfig(frequent_words=0, **{name: FLAGS[name].value for name in _TRAIN_SETTINGS})
-    documents = list(read_documents(jnlpba.train_file()))
-    abstracts = [to_sentences(document)[0] for document in read_documents(jnlpba.test_file())]
+    documents = list(read_inputs(jnlpba.train_file()))
+    abstracts = [to_sentences(document)[0] for document in read_inputs(jnlpba.test_file())]
     test = list(itertools.chain.from_iterable(abstracts))
     test_words = sorted({token for sentence in test for token in sentence.tokens})
 

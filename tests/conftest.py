@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from bioner_tf.config import FULL_MODEL, recipe
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.vectors import WordVectors
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
@@ -72,7 +72,7 @@ def tiny_job(corpus_file):
         config = replace(
             config, **{"learning_rate": 0.05, "batch_size": 8, "min_epoch_batches": 1, **settings}
         )
-        documents = list(read_documents(corpus_file))
+        documents = list(read_inputs(corpus_file))
         corpus = prepare_corpus(documents, documents, config, shape.splits_tokens)
         words = tuple(sorted({token for sentence in corpus.train for token in sentence.tokens}))
         table = np.random.default_rng(0).normal(size=(len(words), 8)).astype(np.float32)

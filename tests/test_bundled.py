@@ -3,7 +3,7 @@ import json
 from bioner_tf import Tagger
 from bioner_tf.cli.main import main
 from bioner_tf.data import jnlpba
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.scoring import score
 from bioner_tf.data.stored import BUNDLED
 from experiments import results
@@ -32,7 +32,7 @@ def test_its_vectors_are_the_default_for_training(corpus_file, tmp_path):
 def test_it_still_gives_its_recorded_score(shared, monkeypatch, tmp_path):
     monkeypatch.setenv("BIONER_DATA", str(shared / "data"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    gold = list(read_documents(jnlpba.text_folder("test")))
+    gold = list(read_inputs(jnlpba.text_folder("test")))
     pairs = zip(gold, Tagger.load().tag(gold), strict=True)
     found = score((right.entities, tagged.entities) for right, tagged in pairs).overall
     recorded = results.read_result(results.COMMITTED / "bundled" / "bundled-1.json")

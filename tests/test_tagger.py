@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bioner_tf import BionerError, Document, Tagger, pipeline
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS
 from bioner_tf.text import batching
 
@@ -38,7 +38,7 @@ def test_it_finds_what_it_learnt(tagger):
 
 
 def test_given_tokens_are_followed(tagger, corpus_file):
-    gold = list(read_documents(corpus_file))
+    gold = list(read_inputs(corpus_file))
     assert list(map(mentions, tagger.tag(gold))) == list(map(mentions, gold))
     text = "p50 binds CD4."
     (found,) = tagger.tag(Document("d", text, sentences=(((0, 3), (4, 9), (10, 14)),)))
@@ -107,7 +107,7 @@ def test_batches_of_any_shape_share_two_graphs(tagger, monkeypatch):
 
 
 def test_batches_blocks_and_groups_keep_the_order(tagger, corpus_file, monkeypatch):
-    texts = [document.text for document in read_documents(corpus_file)] * 3
+    texts = [document.text for document in read_inputs(corpus_file)] * 3
     expected = list(map(mentions, tagger.tag(texts)))
     monkeypatch.setattr(batching, "BATCH_CHARACTERS", 700)
     for name, size in (("_BLOCK_TOKENS", 50), ("_GROUP_SENTENCES", 3), ("_GROUP_WORDS", 5)):

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import importlib.metadata
 import logging
 import signal
 import sys
@@ -17,6 +18,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="bioner", description="Find biomedical named entities with a BiLSTM-CRF."
     )
+    release = importlib.metadata.version("bioner-tf")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {release}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = importlib.import_module(f"bioner_tf.cli.{name}")

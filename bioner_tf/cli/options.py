@@ -49,7 +49,7 @@ def add_min_score_option(parser: argparse.ArgumentParser) -> None:
         type=probability,
         default=0.0,
         metavar="P",
-        help="keep only entities at least this probable (default: keep all)",
+        help="leave out predictions that are less probable (default: keep all)",
     )
 
 

@@ -3,9 +3,10 @@
 import argparse
 
 from bioner_tf.cli import options
-from bioner_tf.data.formats import read_annotated, read_documents
+from bioner_tf.data.formats import read_annotated, read_inputs
 from bioner_tf.data.formats.alignment import align
 from bioner_tf.data.scoring import score
+from bioner_tf.errors import BionerError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,5 +18,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     gold = read_annotated(args.gold, args.format)
-    predicted = list(read_documents(args.predicted, args.format))
+    predicted = list(read_inputs(args.predicted, args.format))
+    if len({entity.score is None for each in predicted for entity in each.entities}) > 1:
+        raise BionerError(
+            "holds annotations without a score beside its predictions, as a tagged gold file does; "
+            "use `bioner evaluate`, or tag into another format",
+            args.predicted,
+        )
     options.print_scores(score([align(gold, predicted)]), args)

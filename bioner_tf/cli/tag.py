@@ -28,7 +28,8 @@ def run(args: argparse.Namespace) -> None:
             raise BionerError("give --text or input files, not both; put the text in quotes")
         documents = iter([Document("1", args.text)])
     elif args.inputs or not sys.stdin.isatty():
-        documents = read_inputs(args.inputs or ["-"], args.format)
+        args.inputs = args.inputs or ["-"]
+        documents = read_inputs(args.inputs, args.format)
     else:
         raise BionerError('nothing to tag; name a file, or give --text "..."')
     options.write_output(_tagged(documents, args), args)

@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
         f"word vectors: {source}"
     )
     if not f1:
-        logger.warning("the model finds no validation entity; it needs more text or more epochs")
+        logger.warning("the model finds no validation entity; train anew, longer or on more text")
 
 
 def _vectors(

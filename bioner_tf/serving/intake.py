@@ -60,7 +60,7 @@ class Intake:
 def _parse(body: bytearray) -> dict[str, Any]:
     try:
         # Unlike the standard library's, this parser bounds nesting and refuses lone surrogates.
-        value = pydantic_core.from_json(body.decode(), cache_strings="keys")
+        value = pydantic_core.from_json(body.decode("utf-8-sig"), cache_strings="keys")
     except UnicodeDecodeError as error:
         raise BionerError(f"the body is not valid UTF-8 at byte {error.start}") from None
     except ValueError as error:

@@ -82,7 +82,7 @@ def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder:
     if changed:
         raise BionerError(
             f"the folder holds another run ({'; '.join(changed)}); "
-            "repeat that run's options, or name a new folder",
+            "repeat that run's options and --recipe, or name a new folder",
             folder,
         )
 

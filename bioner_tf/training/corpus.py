@@ -55,6 +55,11 @@ def prepare_corpus(
     for name, part in (("training", kept), ("validation", held)):
         if not any(sentence.spans for sentence in part.sentences):
             raise BionerError(f"the {name} sentences hold no entity; give more annotated text")
+    taught, asked = (
+        {s.label for one in part.sentences for s in one.spans} for part in (kept, held)
+    )
+    if untaught := sorted(asked - taught):
+        logger.warning("only validation has the labels %s, so none is learnt", ", ".join(untaught))
     return Corpus(kept.sentences, held.sentences, held.unreachable)
 
 

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bioner_tf.data.formats import WRITABLE, read_documents, read_stream, write_documents
+from bioner_tf.data.formats import WRITABLE, read_inputs, read_stream, write_documents
 from bioner_tf.data.formats.bioc import to_record
 from bioner_tf.data.formats.catalogue import format_module
 from bioner_tf.data.formats.json_values import dumps
@@ -145,7 +145,7 @@ def check_writer(documents: Sequence[Document], format: str, scratch: Path) -> N
         count = sum(len(document.entities) for document in documents)
         require([len(row) for row in rows] == [6] * (count + 1), f"{format} lacks rows", written)
     elif format == "brat":
-        _compare(documents, outcome(read_documents, folder, format), format, warnings)
+        _compare(documents, outcome(read_inputs, folder, format), format, warnings)
     elif format == "html":
         harmless = "".join(format_module(format, WRITABLE).write(map(_without_markup, documents)))
         marks = [[page.count(mark) for mark in '<"'] for page in (written, harmless)]

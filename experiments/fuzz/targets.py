@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from bioner_tf.data.formats import READABLE, WRITABLE, read_documents, read_stream
+from bioner_tf.data.formats import READABLE, WRITABLE, read_inputs, read_stream
 from bioner_tf.data.formats.records import origin_of
 from bioner_tf.data.vectors import read_vectors
 from bioner_tf.documents import Document, Entity
@@ -107,7 +107,7 @@ def _brat(own: list[seeds.Seed], others: list[seeds.Seed], scratch: Path) -> Tri
         for name, data in files.items():
             (scratch / name).write_bytes(data)
         with oracles.in_proportion(sum(map(len, files.values()))):
-            found = oracles.outcome(read_documents, scratch / "a.ann")
+            found = oracles.outcome(read_inputs, scratch / "a.ann")
         oracles.check_outcome(found, str(scratch / "a."))
         if spared and not (found.errors or found.warnings):
             labels = [entity.label for entity in found.documents[0].entities]

@@ -10,7 +10,7 @@ import numpy as np
 from bioner_tf.config import VARIANTS, TrainConfig
 from bioner_tf.data import downloads, jnlpba
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.output import atomic_path
 from bioner_tf.data.sampling import epoch_batches, hold_out
 from bioner_tf.data.tags import iobes_tags, spans_to_tags
@@ -29,7 +29,7 @@ _TRAINING_SETTINGS = ("learning_rate", "decay", "batch_size", "epochs", "patienc
 
 
 def read_sentences(path: Path) -> list[Sentence]:
-    return [sentence for document in read_documents(path) for sentence in to_sentences(document)[0]]
+    return [sentence for document in read_inputs(path) for sentence in to_sentences(document)[0]]
 
 
 def jnlpba_splits() -> Splits:

@@ -1,3 +1,4 @@
+import importlib.metadata
 import json
 
 import pytest
@@ -33,3 +34,19 @@ def test_faults_take_one_line(capsys, files, message):
     output = capsys.readouterr()
     assert output.err.startswith(message)
     assert (output.out, output.err.count("\n")) == ("", 1)
+
+
+def test_gold_that_tagging_kept_does_not_count_as_predicted(tmp_path, capsys):
+    entities = [
+        {"start": 0, "end": 1, "label": "X"},
+        {"start": 2, "end": 3, "label": "Y", "score": 1},
+    ]
+    (tmp_path / "tagged").write_text(json.dumps({"text": "a b", "entities": entities}))
+    assert main(["score", "gold", "tagged"]) == 1
+    assert "use `bioner evaluate`" in capsys.readouterr().err
+
+
+def test_the_version(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out == f"bioner {importlib.metadata.version('bioner-tf')}\n"

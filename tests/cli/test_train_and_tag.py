@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from bioner_tf.cli.main import main
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 
 SENTENCE = "We found NF-κB in resting T cells."
 
@@ -90,7 +90,7 @@ def test_tagging_into_the_same_format_keeps_the_annotations(trained_folder, tmp_
     source.write_text("7|t|p50 binds CD4.\n7|a|\n7\t4\t9\tbinds\tEvent\tE1\n7\tBind\tE1\tE1\n")
     assert bioner(capsys, "tag", "--model", trained_folder, source, "--output", output)[0] == 0
     assert "7\tBind\tE1\tE1\n" in output.read_text()
-    assert [entity.text for entity in next(read_documents(output)).entities] == [
+    assert [entity.text for entity in next(read_inputs(output)).entities] == [
         "p50",
         "binds",
         "CD4",

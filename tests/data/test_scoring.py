@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.scoring import Counts, Scores, score
 from bioner_tf.documents import Entity, Span
 
@@ -46,7 +46,7 @@ def test_counts_are_bounded_and_survive_json(gold, predicted):
 
 def test_the_counts_of_the_official_script(shared):
     gold, predicted = (
-        [each.spans for document in read_documents(path) for each in to_sentences(document)[0]]
+        [each.spans for document in read_inputs(path) for each in to_sentences(document)[0]]
         for path in (
             shared / "data/jnlpba/Genia4EReval2.iob2",
             shared / "cases/scorer/noisy.iob2.gz",

@@ -4,7 +4,7 @@ import pytest
 
 from bioner_tf.config import TrainConfig, recipe
 from bioner_tf.data import jnlpba
-from bioner_tf.data.formats import read_documents
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.documents import Document, Entity, Sentence, Span
 from bioner_tf.errors import BionerError
 from bioner_tf.training.corpus import find_joiners, prepare_corpus
@@ -25,7 +25,7 @@ def numbers(sentences):
 
 def test_the_papers_split_of_jnlpba(shared, monkeypatch):
     monkeypatch.setenv("BIONER_DATA", str(shared / "data"))
-    corpus = prepare_corpus(read_documents(jnlpba.train_file()), None, TrainConfig())
+    corpus = prepare_corpus(read_inputs(jnlpba.train_file()), None, TrainConfig())
     assert (len(corpus.train), len(corpus.validation)) == (14_837, 3_709)
     assert sum(len(s.spans) for s in (*corpus.train, *corpus.validation)) == 51_301
 

@@ -5,7 +5,6 @@ from bioner_tf.data.formats.jsonl import to_json
 from bioner_tf.data.formats.listing import input_files, refuse_own_input
 from bioner_tf.data.formats.reading import (
     read_annotated,
-    read_documents,
     read_inputs,
     read_stream,
 )
@@ -18,7 +17,6 @@ __all__ = [
     "needs_tokens",
     "output_format",
     "read_annotated",
-    "read_documents",
     "read_inputs",
     "read_stream",
     "refuse_own_input",

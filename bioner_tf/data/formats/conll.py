@@ -109,6 +109,8 @@ def token_lines(document: Document) -> list[int]:
 def _sentence_rows(
     document: Document, kept: _Kept | None
 ) -> Iterator[tuple[list[str], list[list[str]]]]:
+    if document.sentences is None:
+        raise origin_of(document).error("has no tokens for CoNLL; write it with `bioner convert`")
     sentences, left_out = to_sentences(document)
     warn_unwritten(document, left_out, "CoNLL holds only whole tokens in a row, without overlap")
     replaces_tags = kept and kept.tagged and isinstance(document.entities, _FileEntities)

@@ -29,7 +29,7 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
         document_id = _article_id(article) or split_name(name)[0]
         origin = Origin(name, article.sourceline)
         if not text:
-            origin.warn("this article has no JATS title, abstract or body; save web pages as text")
+            origin.warn("this article has no title, abstract or body")
         yield Document(document_id, text, source=origin)
 
 

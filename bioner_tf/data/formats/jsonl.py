@@ -1,16 +1,20 @@
 """JSON Lines: an object on each line, with `text` and perhaps `id`, `title` and `entities`."""
 
+import itertools
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from bioner_tf.data.formats.json_values import dumps, fault, field, probability, shallow
 from bioner_tf.data.formats.records import (
+    ID_KEYS,
     Mention,
     Origin,
     Record,
     annotated,
     attempt,
+    fitting,
     kept_and_new,
     require_utf8,
     with_title,
@@ -19,6 +23,7 @@ from bioner_tf.data.formats.streams import numbered_lines
 from bioner_tf.documents import Document, Entity
 
 _ENTITY_KEYS = {"start", "end", "label", "text", "score", "fragments"}
+_WORD_BORDER = re.compile(r"\b")
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
@@ -64,15 +69,37 @@ def _document(line: str, count: int, origin: Origin) -> Document:
         record = shallow(json.loads(line))
     except (ValueError, RecursionError) as error:
         raise origin.error(f"{fault(error)}; write one whole object on each line") from None
-    text = field(record, "text", str, origin)
-    text = with_title(field(record, "title", str, origin, ""), text)
-    document_id = str(count if record.get("id") is None else record["id"])
+    body = field(record, "text", str, origin)
+    text = with_title(field(record, "title", str, origin, ""), body)
+    ids = (record[key] for key in ID_KEYS if record.get(key) is not None)
+    document_id = str(next(ids, count))
     kept = {key: value for key, value in record.items() if key not in ("id", "title", "text")}
     entities = field(kept, "entities", list, origin, [])
     mentions = [_mention(each, text, origin) for each in entities]
-    has_extras = bool(kept.keys() - {"entities"}) or any(e.keys() - _ENTITY_KEYS for e in entities)
+    if entities and body and (title_size := len(text) - len(body)):
+        # Offsets may count from the title, as PubTator's do, or from the `text` field.
+        moved = [_moved(each, title_size) for each in entities]
+        in_body = [_mention(each, text, origin) for each in moved]
+        if _evidence(in_body, text, origin) > _evidence(mentions, text, origin):
+            kept["entities"], mentions = moved, in_body
+    carried = {"entities"} if "id" in record else {"entities", *ID_KEYS}
+    has_extras = bool(kept.keys() - carried) or any(e.keys() - _ENTITY_KEYS for e in entities)
     origin = Origin(origin.name, origin.line, "jsonl", kept, has_extras=has_extras)
     return annotated(document_id, text, mentions, origin)
+
+
+def _moved(record: dict[str, Any], distance: int) -> dict[str, Any]:
+    moved = record | {key: int(record[key]) + distance for key in ("start", "end")}
+    if pairs := record.get("fragments"):
+        moved["fragments"] = [[start + distance, end + distance] for start, end in pairs]
+    return moved
+
+
+def _evidence(mentions: list[Mention], text: str, origin: Origin) -> tuple[int, int]:
+    """How many mentions match the text, and how many of those are whole words."""
+    fits = list(itertools.compress(mentions, fitting(mentions, text, origin)))
+    spans = (mention.fragments[0] for mention in fits)
+    return len(fits), sum(all(_WORD_BORDER.match(text, at) for at in span) for span in spans)
 
 
 def _mention(record: Any, text: str, origin: Origin) -> Mention:

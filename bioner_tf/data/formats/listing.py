@@ -38,6 +38,8 @@ def refuse_own_input(output: Path, inputs: Iterable[StrPath]) -> None:
         return
     target = output.resolve()
     for given in map(str, inputs):
+        if given == STANDARD_STREAM:
+            given = "/dev/stdin"  # It leads to the file, if the shell opened one.
         pair = filter(None, (brat.partner(given, suffix) for suffix in (".txt", ".ann")))
         files = _files_below(Path(given), set()) if Path(given).is_dir() else [given, *pair]
         if any(Path(file).resolve() == target for file in files):

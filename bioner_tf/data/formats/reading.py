@@ -1,6 +1,7 @@
 """Stream documents from files, folders and open streams."""
 
 import gzip
+import os
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +12,14 @@ from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats.catalogue import READABLE, format_module
 from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, input_files
 from bioner_tf.data.formats.recognition import recognise
-from bioner_tf.data.formats.records import Origin, Record, attempt, origin_of, require_utf8
+from bioner_tf.data.formats.records import (
+    NOT_UTF8,
+    Origin,
+    Record,
+    attempt,
+    origin_of,
+    require_utf8,
+)
 from bioner_tf.data.formats.streams import too_large, unpack
 from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.errors import BionerError
@@ -20,26 +28,21 @@ OnError = Callable[[BionerError], object] | None
 
 
 def read_inputs(
-    inputs: Iterable[StrPath], format: str | None = None, on_error: OnError = None
+    inputs: Iterable[StrPath] | StrPath, format: str | None = None, on_error: OnError = None
 ) -> Iterator[Document]:
     """Stream the documents of files, folders and `-`, which is standard input.
 
     A bad record raises a BionerError. With `on_error`, that gets the error instead, and reading
     goes on at the next record or, where the rest of a file is lost, at the next file.
     """
+    if isinstance(inputs, str | os.PathLike):
+        inputs = [inputs]
     names = input_files(inputs, format)  # At once, so that a mistyped name wastes no work.
     return (
         document
         for name in names
         for document in _documents(_file_records(name, format), name, on_error)
     )
-
-
-def read_documents(
-    path: StrPath, format: str | None = None, on_error: OnError = None
-) -> Iterator[Document]:
-    """`read_inputs` for a single input."""
-    return read_inputs([path], format, on_error)
 
 
 def read_annotated(path: StrPath, format: str | None = None) -> list[Document]:
@@ -109,6 +112,8 @@ def _checked(document: Document) -> Document:
     origin = origin_of(document)
     if len(document.text) > MAX_DOCUMENT_CHARACTERS:
         raise too_large(origin.name, origin.line, document.id)
+    if document.id in origin.name and NOT_UTF8.search(document.id):
+        raise origin.error("the file's name, which is the id, is not UTF-8; rename the file")
     for text in (document.text, document.id, *{entity.label for entity in document.entities}):
         require_utf8(text, origin.name, origin.line)
     return document

@@ -11,7 +11,7 @@ _XML_ELEMENTS = {
     **dict.fromkeys(("PubmedArticleSet", "PubmedBookArticleSet", "PubmedArticle"), "pubmed-xml"),
     **dict.fromkeys(("article", "pmc-articleset", "OAI-PMH"), "jats"),
 }
-_XML_ELEMENT = re.compile(rf"<(?:!DOCTYPE\s+|\w+:)?({'|'.join(_XML_ELEMENTS)})[\s/>]")
+_XML_ELEMENT = re.compile(rf"<(?:!DOCTYPE\s+|\w+:)?(html|{'|'.join(_XML_ELEMENTS)})[\s/>]")
 _JSON_START = re.compile(r'(\[\s*)?\{\s*"')
 _BIOC_KEY = re.compile(r'"(documents|passages|PubTator3)"\s*:\s*\[')
 _SHARED_SUFFIXES = (".txt", ".text", ".tsv", ".xml", ".json", ".html")
@@ -29,6 +29,8 @@ def recognise(name: str, head: bytes) -> str:
     text = head.decode("utf-8-sig", errors="replace").lstrip()
     if suffix in (".xml", ".html") or text.startswith(("<?xml", "<!")) or _XML_ELEMENT.match(text):
         if element := _XML_ELEMENT.search(text):
+            if element[1] == "html":  # It may hold an <article> too.
+                raise BionerError("is a web page; save its text, or fetch the article's XML", name)
             return _XML_ELEMENTS[element[1]]
         raise BionerError("not BioC, PubMed or JATS XML; name its format with --format", name)
     if suffix == ".json" or _JSON_START.match(text):

@@ -10,10 +10,12 @@ from bioner_tf.errors import BionerError
 
 Record = Document | BionerError
 
+# The fields or columns that name a document, the first one present counting.
+ID_KEYS = ("id", "pmid")
 # A sentence never runs on past a blank line, so a heading stays out of the text below it.
 PARAGRAPH_BREAK = "\n\n"
 _LINE_BREAK_OR_TAB = re.compile("[\0\t-\r\x1c-\x1e\x85\u2028\u2029]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _GAP_MARK = re.compile(r"\[\.\.\.\]|\.\.\.|…")
 # Checking an annotation copies its text. All together may span this, and ten times the document.
 _FREE_OVERLAP = 5_000_000
@@ -70,7 +72,7 @@ def attempt(parse: Callable[..., Document], *arguments: Any) -> Record:
 
 def require_utf8(text: str, name: str, line: int | None = None) -> None:
     """Without a `line`, the text is the whole file."""
-    if not text.isascii() and (bad := _SURROGATE.search(text)):
+    if not text.isascii() and (bad := NOT_UTF8.search(text)):
         before = text[max(0, bad.start() - 20) : bad.start()]
         message = f"what follows {before!r} is not UTF-8; save the file as UTF-8"
         raise BionerError(message, name, line or text.count("\n", 0, bad.start()) + 1)

@@ -3,26 +3,28 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from bioner_tf.data.formats.records import Origin, Record, attempt, one_line, with_title
+from bioner_tf.data.formats.records import ID_KEYS, Origin, Record, attempt, one_line, with_title
 from bioner_tf.data.formats.streams import MAX_RECORD_SIZE, numbered_lines
 from bioner_tf.documents import Document
 from bioner_tf.errors import BionerError
 from bioner_tf.highlight import printable
 
 _DELIMITERS = "\t,;|"
-_ID_COLUMNS = ("id", "pmid")
 _OUTPUT_COLUMNS = ("id", "start", "end", "label", "text", "score")
 _HEADER_LINES = 30
+# Scripts write TSV without quoting, so a text that starts with `"` looks like a quoted cell.
+_SWALLOWED_ROW = re.compile(r"\n[^\t\n]+\t")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def resembles(lines: list[str]) -> bool:
     """Prose can hold the word `text` between commas, so an id column must be there too."""
     headers = (_header(line, ",")[1] for line in lines[:3])
-    return any("text" in names and not set(names).isdisjoint(_ID_COLUMNS) for names in headers)
+    return any("text" in names and not set(names).isdisjoint(ID_KEYS) for names in headers)
 
 
 def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
@@ -36,8 +38,7 @@ def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
         above = line
     else:
         raise BionerError(
-            'no column is headed "text"; name one so, or for CoNLL put only tabs or spaces '
-            "between token and tag",
+            'no column is headed "text"; rename the one to tag, or give another --format',
             name,
         )
     header = Origin(name, header_line)
@@ -59,9 +60,12 @@ def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
         except StopIteration:
             return
         except csv.Error as error:
-            yield origin.error(f'{error}; put the cell in quotes, and double each " inside it')
+            cause = str(error).replace("'\t'", "a tab")
+            yield origin.error(f'{cause}; put the cell in quotes, and double each " inside it')
             continue
-        if any(map(str.strip, row)) and _names(row) != names:
+        if delimiter == "\t" and any(_SWALLOWED_ROW.search(cell) for cell in row):
+            yield origin.error('a " opens a cell that runs over later rows; remove or close it')
+        elif any(map(str.strip, row)) and _names(row) != names:
             yield attempt(_document, row, names, next(numbers), origin)
 
 
@@ -107,16 +111,16 @@ def _cells(line: str, delimiter: str) -> list[str]:
 def _continues_table(names: list[str], above: list[str]) -> bool:
     """Whether `text` is only a value, in a row under another header."""
     is_full = len(above) == len(names) > 1 and all(above)
-    return is_full and set(names).isdisjoint((*_ID_COLUMNS, "title"))
+    return is_full and set(names).isdisjoint((*ID_KEYS, "title"))
 
 
 def _document(row: list[str], names: list[str], number: int, origin: Origin) -> Document:
     if len(row) <= names.index("text") or any(map(str.strip, row[len(names) :])):
         raise origin.error(
-            f"the header has {len(names)} cells, but this row has {len(row)}; "
+            f"the header and this row have {len(names)} and {len(row)} cells; "
             "fill it up, or put quotes around a cell that holds the separator"
         )
     cells = dict(zip(names, row, strict=False))
-    ids = (cells.get(column, "").strip() for column in _ID_COLUMNS)
+    ids = (cells.get(column, "").strip() for column in ID_KEYS)
     text = with_title(cells.get("title", "").rstrip(), cells["text"].rstrip())
     return Document(next(filter(None, ids), str(number)), text, source=origin)

@@ -15,6 +15,8 @@ from bioner_tf.documents import Document
 from bioner_tf.errors import BionerError
 from bioner_tf.highlight import printable
 
+_OTHER_PROGRAMS = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".parquet", ".zip")
+
 
 def output_format(path: StrPath | None = None, format: str | None = None) -> str:
     """The format asked for, else the one that the suffix names, else what suits the reader."""
@@ -22,7 +24,9 @@ def output_format(path: StrPath | None = None, format: str | None = None) -> str
         return format
     if path in (None, STANDARD_STREAM):
         return "terminal" if sys.stdout.isatty() else "jsonl"
-    named = SUFFIXES.get(split_name(str(path))[1], "")
+    if (suffix := split_name(str(path))[1]) in _OTHER_PROGRAMS:
+        raise BionerError(f"{suffix} cannot be written; name a .csv, .jsonl or .html file", path)
+    named = SUFFIXES.get(suffix, "")
     return named if named in WRITABLE else "jsonl"
 
 
@@ -46,6 +50,8 @@ def write_documents(
         sys.stdout.flush()
         _send(chunks, sys.stdout.buffer)
         return
+    if format != "brat" and str(path).endswith("/"):
+        raise BionerError("is a folder; name a file in it, or add --to brat", path)
     path = Path(path)
     refuse_own_input(path, inputs)
     if format == "brat":

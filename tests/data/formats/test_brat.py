@@ -1,7 +1,7 @@
 import pytest
 from bioc import brat
 
-from bioner_tf.data.formats import read_documents, read_inputs, write_documents
+from bioner_tf.data.formats import read_inputs, write_documents
 from bioner_tf.documents import Document
 from bioner_tf.errors import BionerError
 
@@ -18,12 +18,12 @@ def pair(folder, text, annotations):
 )
 def test_offsets_with_or_without_cr_and_bom(tmp_path, mentions, text, offsets):
     path = pair(tmp_path, text, f"T1\tX {offsets}\tbc\r\n")
-    assert mentions(read_documents(path)) == [("bc", "X")]
+    assert mentions(read_inputs(path)) == [("bc", "X")]
 
 
 @pytest.mark.parametrize("stated", ["a c", "ac", "a [...] c"])
 def test_discontinuous_spans(tmp_path, stated):
-    (document,) = read_documents(pair(tmp_path, "a b c", f"T1\tX 0 1;4 5\t{stated}"))
+    (document,) = read_inputs(pair(tmp_path, "a b c", f"T1\tX 0 1;4 5\t{stated}"))
     assert [(e.text, e.fragments) for e in document.entities] == [("a b c", ((0, 1), (4, 5)))]
 
 
@@ -37,15 +37,15 @@ def test_a_pair_is_read_once(tmp_path, caplog):
 def test_faults_are_named(tmp_path):
     text = pair(tmp_path, "a", "\nT1\tX zero 1\ta")
     with pytest.raises(BionerError, match=r"a\.ann:2: write an entity as"):
-        list(read_documents(text))
+        list(read_inputs(text))
     text.unlink()
     with pytest.raises(BionerError, match=r"put a\.txt beside it"):
-        list(read_documents(tmp_path))
+        list(read_inputs(tmp_path))
 
 
 def test_tagging_keeps_the_other_lines(tmp_path, tagged):
     earlier = "T1\tX 0 1\ta\nT3\tX 2 3\tb\nR1\tBinds Arg1:T1 Arg2:T3\n"
-    (document,) = read_documents(pair(tmp_path, "a b c", earlier))
+    (document,) = read_inputs(pair(tmp_path, "a b c", earlier))
     write_documents([tagged(document, "b", "c", label="X")], tmp_path / "out", "brat")
     result = (tmp_path / "out/a.ann").read_text()
     assert result == earlier + "T2\tX 4 5\tc\n"
@@ -55,7 +55,7 @@ def test_tagging_keeps_the_other_lines(tmp_path, tagged):
 def test_ids_become_distinct_names_inside_the_folder(tmp_path):
     documents = [Document(name, "a") for name in ("../x", "a", "A", "a-2", "é" * 300)]
     write_documents(documents, tmp_path / "out", "brat")
-    assert len(list(read_documents(tmp_path / "out"))) == 5
+    assert len(list(read_inputs(tmp_path / "out"))) == 5
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
 

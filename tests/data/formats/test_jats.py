@@ -1,6 +1,7 @@
 import pytest
 
 from bioner_tf.documents import Document
+from bioner_tf.errors import BionerError
 
 ARTICLE = """<article{}><front><journal-meta><journal-title>J</journal-title></journal-meta>
 <article-meta><article-id pub-id-type="pmid">5</article-id>
@@ -36,5 +37,7 @@ def test_the_mark_of_a_note_is_not_part_of_the_word(read):
 
 
 def test_a_web_page_is_not_passed_off_as_an_empty_article(read, caplog):
-    read("<html><body><article><p>IL-2</p></article></body></html>", "a.html")
-    assert "a.html:1: this article has no JATS title" in caplog.text
+    with pytest.raises(BionerError, match="is a web page"):
+        read("<!DOCTYPE html><html><article><p>IL-2</p></article></html>", "a.html")
+    read("<article><p>IL-2</p></article>", "a.html")
+    assert "a.html:1: this article has no title" in caplog.text

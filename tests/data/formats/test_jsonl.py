@@ -57,3 +57,16 @@ def test_a_bad_line_is_named_and_can_be_passed_over(read, line, message):
 def test_offsets_may_be_written_with_a_point(read, mentions):
     content = '{"text": "ab", "entities": [{"start": 1.0, "end": 2.0, "label": "X"}]}'
     assert mentions(read(content)) == [("b", "X")]
+
+
+def test_a_pmid_stands_in_for_the_id(read):
+    documents = read('{"pmid": 5, "text": "a"}\n{"pmid": 5, "id": "b", "text": "a"}')
+    assert [each.id for each in documents] == ["5", "b"]
+
+
+@pytest.mark.parametrize("stated", [{}, {"text": "IL-2"}])
+@pytest.mark.parametrize("start", [0, 9])
+def test_offsets_may_count_the_title_or_not(read, written, mentions, start, stated):
+    entity = {"start": start, "end": start + 4, "label": "X"} | stated
+    documents = read(json.dumps({"title": "My title", "text": "IL-2 binds.", "entities": [entity]}))
+    assert mentions(documents) == mentions(read(written(documents, "jsonl"))) == [("IL-2", "X")]

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bioner_tf.data.formats import read_documents, read_stream, write_documents
+from bioner_tf.data.formats import read_inputs, read_stream, write_documents
 from bioner_tf.documents import Document, Entity
 from bioner_tf.errors import BionerError
 
@@ -51,7 +51,7 @@ def test_a_message_is_short_and_printable(read, format, content):
 def test_a_nul_is_written_as_a_space(tmp_path, format):
     document = Document("d\0", "a\0b", (Entity(0, 3, "X\0", "a\0b"),), (((0, 1), (2, 3)),))
     write_documents([document], tmp_path / "out", format)
-    (again,) = read_documents(tmp_path / "out", format)
+    (again,) = read_inputs(tmp_path / "out", format)
     assert again.entities == (Entity(0, 3, "X", "a b"),)
 
 
@@ -59,7 +59,7 @@ def test_the_text_of_a_brat_pair_must_not_be_binary(tmp_path):
     (tmp_path / "a.txt").write_bytes("ab".encode("utf-16-le"))
     (tmp_path / "a.ann").touch()
     with pytest.raises(BionerError, match=r"a\.txt: holds NUL bytes"):
-        list(read_documents(tmp_path))
+        list(read_inputs(tmp_path))
 
 
 @pytest.mark.parametrize("label", ["", " ", "\n\0"])

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from bioner_tf.data.formats import (
     READABLE,
-    read_documents,
     read_inputs,
     read_stream,
     streams,
@@ -106,7 +105,7 @@ def test_a_cut_gzip_file_does_not_stop_the_next(tmp_path):
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"a" * 100)[:-9])
     (tmp_path / "b.txt").write_text("b")
     errors = []
-    assert list(read_documents(tmp_path, on_error=errors.append)) == [Document("b", "b")]
+    assert list(read_inputs(tmp_path, on_error=errors.append)) == [Document("b", "b")]
     assert "a.txt.gz: the gzip data is cut off" in str(errors[0])
 
 
@@ -147,7 +146,7 @@ def test_memory_stays_level(tmp_path, format):
     document = Document("d", "a" * 20_000, sentences=(((0, 20_000),),))
     write_documents([document] * 500, tmp_path / "many", format)
     tracemalloc.start()
-    count = sum(1 for _ in read_documents(tmp_path / "many", format))
+    count = sum(1 for _ in read_inputs(tmp_path / "many", format))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 500
@@ -175,7 +174,7 @@ def test_linked_folders_are_read_once(tmp_path):
         (tmp_path / name).write_text("text")
     (tmp_path / "given/more").symlink_to("../elsewhere")
     (tmp_path / "elsewhere/back").symlink_to("../given")
-    assert [each.id for each in read_documents(tmp_path / "given")] == ["a", "b"]
+    assert [each.id for each in read_inputs(tmp_path / "given")] == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -192,4 +191,9 @@ def test_another_encoding_is_named_where_it_stands(tmp_path, files, place):
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     with pytest.raises(BionerError, match=f"{place}: what follows .*Jos' is not UTF-8"):
-        list(read_documents(tmp_path))
+        list(read_inputs(tmp_path))
+
+
+def test_a_name_that_is_not_utf_8_is_told_from_such_content(read):
+    with pytest.raises(BionerError, match="rename the file"):
+        read("text", "caf\udce9.txt")

@@ -6,7 +6,7 @@ import tarfile
 import pytest
 from bioc import biocjson, biocxml
 
-from bioner_tf.data.formats import read_documents, write_documents
+from bioner_tf.data.formats import read_inputs, write_documents
 
 # Documents, entities, discontinuous entities, and annotations that do not match their text.
 ANNOTATED = {
@@ -68,7 +68,7 @@ CONLL = {
 
 @pytest.fixture
 def sample(shared):
-    return lambda name: list(read_documents(shared / "samples" / name))
+    return lambda name: list(read_inputs(shared / "samples" / name))
 
 
 @pytest.mark.parametrize("name", ANNOTATED)
@@ -134,7 +134,7 @@ def test_full_texts(sample, name, sections, paragraphs):
 
 @pytest.mark.parametrize("name", CONLL)
 def test_conll(shared, name):
-    documents = list(read_documents(shared / name))
+    documents = list(read_inputs(shared / name))
     sentences = [(each.text, offsets) for each in documents for offsets in each.sentences]
     initials = [text[start] for text, offsets in sentences for start, _ in offsets]
     entities = sum(len(document.entities) for document in documents)
@@ -145,6 +145,6 @@ def test_conll(shared, name):
 def test_jnlpba_as_running_text(shared, tmp_path, caplog):
     with tarfile.open(shared / "data/jnlpba-text/test.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
-    documents = list(read_documents(tmp_path / "test"))
+    documents = list(read_inputs(tmp_path / "test"))
     assert (len(documents), sum(len(each.entities) for each in documents)) == (404, 8662)
     assert not caplog.records

@@ -30,9 +30,11 @@ def test_a_title_goes_before_the_text(read):
     ("content", "message"),
     [
         ("id,abstract\n1,a\n", 'no column is headed "text"'),
-        ("id,text\n1,a\n2,b, c\n", "a.csv:3: the header has 2 cells, but this row has 3"),
+        ("id,text\n1,a\n2,b, c\n", "a.csv:3: the header and this row have 2 and 3 cells"),
         ('id,text\n1,"a\n2,b\n', "a.csv:2: .*in quotes"),
         ("id,abstract,type\n1,a,text\n2,b,text\n", 'no column is headed "text"'),
+        ('id\ttext\n1\t"Knock-in\n2\tp53\n3\tend"\n', "a.csv:2: .*runs over later rows"),
+        ('id\ttext\n1\t"Knock-in" mice\n', "a.csv:2: a tab expected"),
         ("text,Text\na,b\n", "several columns"),
         ("id,start,end,label,text,score\n", "entities without their documents"),
     ],

@@ -1,11 +1,12 @@
 import gzip
 import os
 import stat
+import subprocess
 import sys
 
 import pytest
 
-from bioner_tf.data.formats import output_format, read_documents, write_documents
+from bioner_tf.data.formats import output_format, read_inputs, write_documents
 from bioner_tf.documents import Document, Entity
 from bioner_tf.errors import BionerError
 
@@ -15,8 +16,8 @@ DOCUMENT = Document("d 1", '😀 "A"\r\n\tNF-κB <b> ', (Entity(8, 13, "cell-lin
 @pytest.mark.parametrize("format", ["jsonl", "pubtator", "bioc-xml", "bioc-json", "brat"])
 def test_offsets_survive_two_round_trips(tmp_path, format):
     write_documents([DOCUMENT, Document("empty", "")], tmp_path / "once", format)
-    write_documents(read_documents(tmp_path / "once"), tmp_path / "twice", format)
-    first, second = read_documents(tmp_path / "twice")
+    write_documents(read_inputs(tmp_path / "once"), tmp_path / "twice", format)
+    first, second = read_inputs(tmp_path / "twice")
     assert first.entities == DOCUMENT.entities
     assert (first.text.split(), second.text) == (DOCUMENT.text.split(), "")
 
@@ -124,3 +125,23 @@ def test_brat_keeps_a_folder_private_and_refuses_the_current_one(tmp_path, monke
     (tmp_path / "private").mkdir(0o700)
     write_documents([DOCUMENT], "private", "brat")
     assert stat.S_IMODE((tmp_path / "private").stat().st_mode) == 0o700
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("a.xlsx", "cannot be written"), ("new/", "is a folder"), ("a.conll", "has no tokens")],
+)
+def test_an_output_that_would_not_be_what_its_name_says_is_refused(tmp_path, name, message):
+    with pytest.raises(BionerError, match=message):
+        write_documents([DOCUMENT], f"{tmp_path}/{name}")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_on_standard_input_is_never_replaced(tmp_path):
+    (path := tmp_path / "a.txt").write_text("mine")
+    with path.open() as file:
+        command = [sys.executable, "-m", "bioner_tf", "convert", "-", "--output", path]
+        assert (
+            b"one of the inputs" in subprocess.run(command, stdin=file, capture_output=True).stderr
+        )
+    assert path.read_text() == "mine"
