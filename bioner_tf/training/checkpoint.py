@@ -115,7 +115,8 @@ def restore_checkpoint(
         stored = record["identity"]
         # Another release may cut the same file otherwise. Then only the shapes can tell.
         may_be_recut = record.get("release") != RELEASE and all(
-            np.shape(arrays.get(f"state.{i}")) == variable.shape for i, variable in enumerate(state)
+            np.shape(arrays.get(f"state.{i}", ())) == variable.shape
+            for i, variable in enumerate(state)
         )
         excused = {"corpus": identity["corpus"]} if may_be_recut else {}
         check_same_run(stored | excused, identity, folder)

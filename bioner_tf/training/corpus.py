@@ -53,12 +53,9 @@ def prepare_corpus(
         examples, held_out = hold_out(examples, config.validation_share)
     kept, held = _join(examples), _join(held_out)
     for name, part in (("training", kept), ("validation", held)):
-        if not any(sentence.spans for sentence in part.sentences):
+        if not _labels(part):
             raise BionerError(f"the {name} sentences hold no entity; give more annotated text")
-    taught, asked = (
-        {s.label for one in part.sentences for s in one.spans} for part in (kept, held)
-    )
-    if untaught := sorted(asked - taught):
+    if untaught := sorted(_labels(held) - _labels(kept)):
         logger.warning("only validation has the labels %s, so none is learnt", ", ".join(untaught))
     return Corpus(kept.sentences, held.sentences, held.unreachable)
 
@@ -70,6 +67,10 @@ class _Example:
     sentences: list[Sentence]
     unreachable: list[Entity]
     ends: Sequence[int] = ()  # of each sentence in its document's text
+
+
+def _labels(example: _Example) -> set[str]:
+    return {span.label for sentence in example.sentences for span in sentence.spans}
 
 
 def _examples(documents: Iterable[Document], splits_tokens: bool, name: str) -> list[_Example]:

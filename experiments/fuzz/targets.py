@@ -1,9 +1,11 @@
 """Each target makes one input from a random source, and puts it to the oracles."""
 
 import dataclasses
+import gzip
 import io
 import itertools
 import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -88,11 +90,18 @@ def _reader(
                 files[f"{name}.gz"] = packed
                 again = oracles.outcome(read_stream, io.BytesIO(packed), name, format)
                 oracles.check_outcome(again, name)
-                is_gzip = packed.startswith(b"\x1f\x8b")
-                require(again.errors or again == found or not is_gzip, "gzip damage passes", again)
+                require(again.errors or not _is_broken_gzip(packed), "gzip damage passes", again)
         _write(found.documents, chance, scratch)
 
     return trial
+
+
+def _is_broken_gzip(data: bytes) -> bool:
+    try:
+        gzip.decompress(data)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        return data.startswith(b"\x1f\x8b")
+    return False
 
 
 def _brat(own: list[seeds.Seed], others: list[seeds.Seed], scratch: Path) -> Trial:

@@ -87,3 +87,10 @@ def test_a_useless_corpus_is_refused(documents, message):
 
 def test_joiners_are_what_the_corpus_keeps_inside_words():
     assert find_joiners(Counter({"IL-2": 5, "-": 1, "0.5": 2, ".": 9, "CD4+": 3, "a/b": 1})) == "-/"
+
+
+def test_a_label_that_only_validation_has_is_reported(caplog):
+    prepare_corpus([document(1)], [document(2)], BY_DOCUMENTS)
+    assert not caplog.text
+    prepare_corpus([document(1)], [Document("2", "a", (Entity(0, 1, "Odd", "a"),))], BY_DOCUMENTS)
+    assert "only validation has the labels Odd" in caplog.text

@@ -36,15 +36,22 @@ class _Chunks(io.RawIOBase):
 def _peek(read: Callable[[int], bytes]) -> tuple[bytes, io.BufferedReader]:
     """The first bytes, and a stream that has them again: pipes and remote files cannot seek."""
     chunks = iter(lambda: read(_HEAD_BYTES), b"")
-    head = bytearray()
+    head, cut = bytearray(), None
     try:
         while len(head) < _HEAD_BYTES and (chunk := next(chunks, None)):
             head += chunk
-    except EOFError:  # Cut-off gzip data says so again, after the records before the cut.
+    except EOFError as error:
         if not head:
             raise
-    whole = itertools.chain([bytes(head)], chunks)
-    return bytes(head[:_HEAD_BYTES]), io.BufferedReader(_Chunks(whole))
+        cut = error
+
+    def whole() -> Iterator[bytes]:
+        yield bytes(head)
+        if cut:  # Only now, so that the records before a cut in gzip data are read.
+            raise cut
+        yield from chunks
+
+    return bytes(head[:_HEAD_BYTES]), io.BufferedReader(_Chunks(whole()))
 
 
 def unpack(stream: IO[bytes], name: str) -> tuple[bytes, io.BufferedReader]:

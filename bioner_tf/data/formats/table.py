@@ -64,7 +64,7 @@ def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
             yield origin.error(f'{cause}; put the cell in quotes, and double each " inside it')
             continue
         if delimiter == "\t" and any(_SWALLOWED_ROW.search(cell) for cell in row):
-            yield origin.error('a " opens a cell that runs over later rows; remove or close it')
+            yield origin.error('a " opens a cell that runs over later rows; close it, or use CSV')
         elif any(map(str.strip, row)) and _names(row) != names:
             yield attempt(_document, row, names, next(numbers), origin)
 

@@ -197,3 +197,10 @@ def test_another_encoding_is_named_where_it_stands(tmp_path, files, place):
 def test_a_name_that_is_not_utf_8_is_told_from_such_content(read):
     with pytest.raises(BionerError, match="rename the file"):
         read("text", "caf\udce9.txt")
+
+
+def test_gzip_that_is_cut_anywhere_in_a_later_member_is_reported(read):
+    member = gzip.compress(b'{"text": "a"}\n')
+    for size in range(1, len(member)):
+        with pytest.raises(BionerError, match="cut off or damaged"):
+            read(member + member[:size])
