@@ -2,14 +2,10 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
-from unittest.mock import ANY
 
 import pytest
 
-from bioner_tf.documents import Sentence
-from bioner_tf.errors import BionerError
 from bioner_tf.tagger import Tagger
 from bioner_tf.training.loop import train
 
@@ -33,20 +29,3 @@ def test_a_finished_run_is_recognised(tiny_job, tmp_path):
     folder = shutil.copytree(STORED / "model", tmp_path / "run")
     assert train(tiny_job(epochs=15), folder).provenance["release"] == "0.1.0"
     assert (folder / "model.json").read_bytes() == (STORED / "model" / "model.json").read_bytes()
-
-
-def test_a_checkpoint_goes_on_where_this_release_cuts_its_corpus_otherwise(tiny_job, tmp_path):
-    folder = shutil.copytree(STORED / "unfinished", tmp_path / "run")
-    job = tiny_job(epochs=15)
-
-    def with_sentences(*sentences):
-        return replace(job, corpus=replace(job.corpus, train=sentences))
-
-    with pytest.raises(BionerError, match="different corpus"):
-        train(with_sentences(*job.corpus.train, Sentence(("ж",))), folder)
-    first, second, *others = job.corpus.train
-    joined = Sentence(first.tokens + second.tokens, first.spans)
-    assert train(with_sentences(joined, *others), folder).provenance["epochs"][0] == (
-        json.loads((STORED / "model" / "model.json").read_bytes())["provenance"]["epochs"][0]
-        | {"seconds": ANY}
-    )

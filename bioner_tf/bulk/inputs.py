@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bioner_tf.bulk import storage
 from bioner_tf.data.formats import brat, input_files
+from bioner_tf.data.formats.listing import paths_below
 from bioner_tf.errors import BionerError
 
 
@@ -40,20 +41,31 @@ def _expand(pattern: str, format: str | None) -> list[str]:
         raise BionerError("no file matches this name or pattern", pattern)
     if not local:
         return names
+    dangling = {name for name in names if not Path(name).exists()}  # for a worker to refuse
+    names = input_files((name for name in names if name not in dangling), format) + sorted(dangling)
     # A link keeps its own name, since that tells the format.
-    return [
-        str(path.parent.resolve() / path.name) for path in map(Path, input_files(names, format))
-    ]
+    return [str(path.parent.resolve() / path.name) for path in map(Path, names)]
 
 
 def _local_matches(pattern: str) -> list[str]:
     """The files that match, or else the folders. Beam's own matching passes over links."""
     if Path(pattern).exists():
         return [pattern]
-    # `glob` crosses folders only where `**` is a whole name.
     spellings = _spellings(pattern, r"(?<=[^/])\*\*|\*\*(?=[^/])", ("*", "*/**/*"))
-    found = sorted({name for each in spellings for name in glob.glob(each, recursive=True)})  # noqa: PTH207
+    found = sorted({name for each in spellings for name in _glob(each)})
     return [name for name in found if not Path(name).is_dir()] or found
+
+
+def _glob(pattern: str) -> Iterator[str]:
+    """`**` must be a whole name. The library's own would follow a loop of links for hours."""
+    head, crosses, rest = pattern.partition("**")
+    names = glob.glob(head or "./")  # noqa: PTH207
+    if not crosses:
+        yield from names
+        return
+    for top in map(Path, names):
+        for folder in filter(Path.is_dir, (top, *paths_below(top))):
+            yield from _glob(f"{glob.escape(str(folder))}/{rest.lstrip('/') or '*'}")
 
 
 def _remote_matches(pattern: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Open one version of an export, and call it with NumPy arrays."""
 
-import glob
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -29,8 +28,8 @@ class Export:
     """A SavedModel that `bioner export` wrote. Many threads may call it; its files may then go."""
 
     def __init__(self, folder: Path) -> None:
-        if glob.escape(str(folder)) != str(folder):  # It would look for its weights by pattern.
-            raise BionerError("TensorFlow cannot load from a path with [, * or ?; move it", folder)
+        if "[" in str(folder):  # It would look for its weights by pattern.
+            raise BionerError("TensorFlow cannot load from a path with a [; move it", folder)
         self.version = layout.version_number(folder.resolve()) or 1
         with reading(folder / layout.MANIFEST, _REMEDY) as path:
             manifest = json.loads(path.read_bytes())

@@ -36,7 +36,7 @@ _ABBREVIATION = (
     rf"{_BLANK}*"
 )
 # A plain word in lower case goes on with the sentence; `p53`, `mRNA` and `c-myc` may open one.
-_CONTINUATION = rf"(?s)(?:\p{{Ll}}{{4}}|\p{{Ll}}+(?:{_BLANK}|[,;:.)]|$)|[,;:.)\]]).*"
+_CONTINUATION = r"(?s)(?:\p{Ll}{4}|\p{Ll}+(?:[\pZ\pC,;:.)]|$)|[,;:.)\]]).*"
 
 
 class Tokens(NamedTuple):

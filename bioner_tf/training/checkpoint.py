@@ -2,9 +2,7 @@
 
 import contextlib
 import fcntl
-import importlib.metadata
 import json
-import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -24,10 +22,7 @@ from bioner_tf.data.stored import (
 from bioner_tf.errors import BionerError
 from bioner_tf.model_folder import read_arrays, write_arrays
 
-logger = logging.getLogger(__name__)
-
 FORMAT_VERSION = 1
-RELEASE = importlib.metadata.version("bioner-tf")
 CHECKPOINT = "checkpoint.npz"
 _OWN_FILES = (CHECKPOINT, *MODEL_FILES)
 _DEFAULTS: dict[str, ModelConfig | TrainConfig] = {"model": ModelConfig(), "train": TrainConfig()}
@@ -90,12 +85,7 @@ def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder:
 def save_checkpoint(
     folder: Path, identity: Mapping[str, Any], progress: Progress, state: Sequence[keras.Variable]
 ) -> None:
-    record = {
-        "format_version": FORMAT_VERSION,
-        "release": RELEASE,
-        "identity": identity,
-        "history": progress.history,
-    }
+    record = {"format_version": FORMAT_VERSION, "identity": identity, "history": progress.history}
     arrays = {"record": np.array(json.dumps(record))}
     arrays |= {f"state.{i}": variable.numpy() for i, variable in enumerate(state)}
     arrays |= {f"best.{i}": weight for i, weight in enumerate(progress.best_weights)}
@@ -112,16 +102,7 @@ def restore_checkpoint(
         arrays = read_arrays(path)
         record = json.loads(arrays["record"].item())
         check_version(record["format_version"], FORMAT_VERSION, path)
-        stored = record["identity"]
-        # Another release may cut the same file otherwise. Then only the shapes can tell.
-        may_be_recut = record.get("release") != RELEASE and all(
-            np.shape(arrays.get(f"state.{i}", ())) == variable.shape
-            for i, variable in enumerate(state)
-        )
-        excused = {"corpus": identity["corpus"]} if may_be_recut else {}
-        check_same_run(stored | excused, identity, folder)
-        if stored["corpus"] != identity["corpus"]:
-            logger.warning("going on with an earlier release's run, whose sentences were not these")
+        check_same_run(record["identity"], identity, folder)
         for i, variable in enumerate(state):
             variable.assign(arrays[f"state.{i}"])
         count = sum(name.startswith("best.") for name in arrays)

@@ -1,6 +1,7 @@
 """The training loop."""
 
 import dataclasses
+import importlib.metadata
 import logging
 import math
 import time
@@ -54,7 +55,7 @@ def train(
                 step = TrainStep(model.network, model.vocabulary, job.train)
             progress = _fit(job, identity, model, step, folder, measure)
             provenance = identity | {
-                "release": checkpoint.RELEASE,
+                "release": importlib.metadata.version("bioner-tf"),
                 "best_epoch": progress.best_epoch,
                 "epochs": progress.history,
             }

@@ -39,3 +39,11 @@ def test_a_local_pattern_follows_links_and_may_match_folders(write_input, tmp_pa
     write_input("2024/a.jsonl")
     (tmp_path / "in/2025").symlink_to(write_input("../elsewhere/b.jsonl").parent)
     assert found(f"{tmp_path}/in/*/*.jsonl") == found(f"{tmp_path}/in/20*") == ["a", "b"]
+
+
+def test_loops_of_links_end_and_a_dangling_one_is_left_to_a_worker(write_input, tmp_path):
+    folder = write_input("2024/a.jsonl").parent
+    for name in ("up", "again", "more"):
+        (folder / name).symlink_to(folder.parent)
+    (folder / "gone.jsonl").symlink_to(tmp_path / "nowhere")
+    assert found(f"{tmp_path}/in/**/*.jsonl") == ["a", "g"]

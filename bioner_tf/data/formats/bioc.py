@@ -58,7 +58,7 @@ class Reader:
     """Makes the documents of one file, whose offsets count either characters or UTF-8 bytes."""
 
     def __init__(self) -> None:
-        self._in_bytes = False
+        self._in_bytes = self._has_chosen = False
 
     def to_document(self, record: Node, collection: Node, origin: Origin) -> Document:
         nodes = list(_nodes(record, origin))
@@ -69,7 +69,14 @@ class Reader:
             readings[in_bytes] = layout, list(_mentions(nodes, layout, origin))
             if layout.text.isascii():
                 break
-        self._in_bytes = min(readings, key=lambda unit: _misfit(readings[unit], origin))
+        in_bytes = min(readings, key=lambda unit: _misfit(readings[unit], origin))
+        if self._has_chosen and in_bytes != self._in_bytes:
+            units = ("characters", "UTF-8 bytes")
+            origin.warn(
+                f"offsets count {units[in_bytes]} here, and so do new ones; "
+                f"in earlier documents they were taken for {units[not in_bytes]}"
+            )
+        self._in_bytes, self._has_chosen = in_bytes, self._has_chosen or len(readings) > 1
         layout, mentions = readings[self._in_bytes]
         has_extras = _has_extras(nodes, origin) or has_own_keys(record)
         kept = _Kept(collection, record, layout)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -66,7 +67,9 @@ def write_folder(documents: Iterable[Document], folder: Path) -> None:
         raise BionerError("is the current folder; name a new one inside it", folder)
     uses: Counter[str] = Counter()
     with atomic_path(folder) as draft:
-        draft.mkdir(folder.stat().st_mode if folder.exists() else 0o777)
+        draft.mkdir()
+        if folder.exists():
+            shutil.copymode(folder, draft)
         for document in documents:
             stem = _free_stem(document.id, uses)
             text = document.text.replace("\0", " ")  # A NUL would mark the file as binary.

@@ -27,6 +27,7 @@ _COMMENT = re.compile(r"# ?\w+ = ")
 _TAG_HEADINGS = ("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "entity")
 # A first document may lack its marker. A file with none this far in is taken to mark none.
 _UNMARKED_SENTENCES = 2000
+_TELLING_ROWS = 5
 
 
 class _Block(NamedTuple):
@@ -56,22 +57,21 @@ def resembles(lines: list[str]) -> bool:
     # A line of prose may end in "B-cell" or "group O", but few in a row, all of one width, do.
     widths = collections.Counter(len(row) for _, row in tagged)
     alike = max(widths.values(), default=0)
-    # A list of phrases such as "loss of E-cadherin" has no O, and more words than two columns.
-    has_outside = any(row[-1].upper() == OUTSIDE for _, row in tagged)
+    # Phrases such as "loss of E-cadherin" have over two words, no O, and continue no entity.
+    tags = [row[-1].upper() for _, row in tagged]
+    continues = any(a[0] == "B" != b[0] and a[1:] == b[1:] for a, b in itertools.pairwise(tags))
     has_phrases = any(" " in line.strip() and len(line.split()) > 2 for line, _ in tagged)
     return (
         2 * alike >= len(rows)
         and alike >= (1 if "\t" in lines[0] else 2)
-        and (has_outside or not has_phrases)
+        and (OUTSIDE in tags or continues or not has_phrases)
     )
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
     width = 0
     for number, (marker, blocks) in enumerate(_groups(stream, name), 1):
-        if blocks and not width:
-            width = len(blocks[0].rows[0])
-            _refuse_mixed_separators(blocks[0], name)
+        width = width or (len(blocks[0].rows[0]) if blocks else 0)
         yield attempt(_document, marker, blocks, width, number, name)
 
 
@@ -143,14 +143,24 @@ def _columns(line: str) -> list[str]:
     return columns
 
 
-def _refuse_mixed_separators(block: _Block, name: str) -> None:
-    """Between tabs a token may hold a space, but not every token of a sentence does."""
-    if len(block.rows) > 1 and all(" " in row[0].strip() for row in block.rows):
+def _refusing_mixed_separators(items: Iterator[str | _Block], name: str) -> Iterator[str | _Block]:
+    """Between tabs a token may hold a space, but not each of a file's first tokens does."""
+    held: list[str | _Block] = []
+    rows = line = 0
+    for item in items:
+        held.append(item)
+        if isinstance(item, _Block):
+            if not all(" " in row[0].strip() for row in item.rows):
+                rows = 0
+                break
+            rows, line = rows + len(item.rows), line or item.line
+        if max(rows, len(held)) >= _TELLING_ROWS:
+            break
+    if rows > 1:
         raise BionerError(
-            "both spaces and tabs seem to separate the columns; use only one of them",
-            name,
-            block.line,
+            "both spaces and tabs seem to separate the columns; use only one of them", name, line
         )
+    return itertools.chain(held, items)
 
 
 def _markers_and_blocks(stream: IO[bytes], name: str) -> Iterator[str | _Block]:
@@ -190,7 +200,7 @@ def _groups(stream: IO[bytes], name: str) -> Iterator[tuple[str, list[_Block]]]:
     marker, size = "", 0
     pending: list[_Block] = []
     patience = _UNMARKED_SENTENCES
-    for item in _markers_and_blocks(stream, name):
+    for item in _refusing_mixed_separators(_markers_and_blocks(stream, name), name):
         if isinstance(item, str):
             if pending or _marked_id(marker):
                 yield marker, pending

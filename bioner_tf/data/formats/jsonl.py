@@ -71,8 +71,7 @@ def _document(line: str, count: int, origin: Origin) -> Document:
         raise origin.error(f"{fault(error)}; write one whole object on each line") from None
     body = field(record, "text", str, origin)
     text = with_title(field(record, "title", str, origin, ""), body)
-    ids = (record[key] for key in ID_KEYS if record.get(key) is not None)
-    document_id = str(next(ids, count))
+    document_id = str(record.get("pmid") or count if record.get("id") is None else record["id"])
     kept = {key: value for key, value in record.items() if key not in ("id", "title", "text")}
     entities = field(kept, "entities", list, origin, [])
     mentions = [_mention(each, text, origin) for each in entities]

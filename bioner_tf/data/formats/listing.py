@@ -41,14 +41,18 @@ def refuse_own_input(output: Path, inputs: Iterable[StrPath]) -> None:
         if given == STANDARD_STREAM:
             given = "/dev/stdin"  # It leads to the file, if the shell opened one.
         pair = filter(None, (brat.partner(given, suffix) for suffix in (".txt", ".ann")))
-        files = _files_below(Path(given), set()) if Path(given).is_dir() else [given, *pair]
+        files = paths_below(Path(given)) if Path(given).is_dir() else [given, *pair]
         if any(Path(file).resolve() == target for file in files):
             raise BionerError("is one of the inputs; choose another name for the output", output)
 
 
 def _readable_files(folder: Path, format: str | None) -> list[str]:
     names, skipped = [], []
-    for path in _files_below(folder, set()):
+    for path in paths_below(folder):
+        if path.is_dir():
+            if not _may_enter(path):
+                Origin(str(path)).warn("skipped, since you may not read this folder")
+            continue
         suffix = split_name(path.name)[1]
         if format == "brat":
             wanted = suffix in (".txt", ".ann")
@@ -68,13 +72,20 @@ def _readable_files(folder: Path, format: str | None) -> list[str]:
     return names
 
 
-def _files_below(folder: Path, entered: set[Path]) -> Iterator[Path]:
-    """In name order, without hidden ones. Links are followed, but into no folder twice."""
-    entered.add(folder.resolve())
+def paths_below(folder: Path, entered: set[Path] | None = None) -> Iterator[Path]:
+    """Files and folders in name order, but no hidden ones. Links lead into no folder twice."""
+    entered = entered or {folder.resolve()}
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
         if not path.is_dir():
             yield path
         elif path.resolve() not in entered:
-            yield from _files_below(path, entered)
+            entered.add(path.resolve())
+            yield path
+            if _may_enter(path):
+                yield from paths_below(path, entered)
+
+
+def _may_enter(folder: Path) -> bool:
+    return os.access(folder, os.R_OK | os.X_OK)

@@ -36,7 +36,7 @@ def _document(lines: list[NumberedLine], name: str) -> Document:
     for number, line in lines:
         if found := _FIELD.match(line):
             tag, line = found[1], found[2] or ""
-            if tag in _ID_FIELDS and tag in fields:
+            if tag == ("PMID" if "PMID" in fields else "PMC") and tag in fields:
                 raise Origin(name, number).error(f"a second {tag}; put an empty line before it")
         elif tag is None or not line[0].isspace():
             raise Origin(name, number).error(

@@ -23,16 +23,15 @@ _TITLE = re.compile(r"([^|\t]+)\|t\|(.*)", re.I)
 _ABSTRACT = re.compile(r"([^|\t]+)\|a\|(.*)", re.I)
 _MENTION = re.compile(r"[^\t]*\t *(\d{1,12}) *\t *(\d{1,12}) *\t([^\t]*)\t([^\t]*)(.*)")
 _RELATION = re.compile(r"[^\t]+\t[^\t\d][^\t]*\t[^\t]")
+_PLAIN_ID = re.compile(r"[\w.:/-]+")
 _NO_CONCEPT = "-"
 
 
 def resembles(lines: list[str]) -> bool:
-    """Prose can hold `|t|` too, so the id must be one word, or open the abstract's line as well."""
-    titles, abstracts = (
-        {found[1].strip() for line in lines[:4] if (found := pattern.match(line))}
-        for pattern in (_TITLE, _ABSTRACT)
-    )
-    return any(len(each.split()) == 1 or each in abstracts for each in titles)
+    """Prose can hold `|t|` too, so the id must be a plain one, or open another line as well."""
+    ids = [found[1].strip() for line in lines[:3] if (found := _TITLE.match(line))]
+    others = {re.split(r"\|[aA]\||\t", line)[0].strip() for line in lines[:4]}
+    return any(_PLAIN_ID.fullmatch(each) or each in others for each in ids)
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:

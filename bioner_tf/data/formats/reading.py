@@ -1,9 +1,8 @@
 """Stream documents from files, folders and open streams."""
 
-import gzip
+import dataclasses
 import os
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
@@ -20,7 +19,7 @@ from bioner_tf.data.formats.records import (
     origin_of,
     require_utf8,
 )
-from bioner_tf.data.formats.streams import too_large, unpack
+from bioner_tf.data.formats.streams import GZIP_FAULTS, too_large, unpack
 from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.errors import BionerError
 
@@ -50,7 +49,7 @@ def read_annotated(path: StrPath, format: str | None = None) -> list[Document]:
     names = input_files([path], format)
     # The error below already speaks for a lone file that is empty.
     records = ((_file_records(name, format, len(names) > 1), name) for name in names)
-    documents = [trimmed(document) for own in records for document in _documents(*own, None)]
+    documents = [_trimmed(document) for own in records for document in _documents(*own, None)]
     if not any(document.entities for document in documents):
         fault = "has no entities" if documents else "is empty"
         raise BionerError(f"{fault}; give an annotated file, or its --format", path)
@@ -62,6 +61,15 @@ def read_stream(
 ) -> Iterator[Document]:
     """`read_inputs` for an open stream, gzipped or not. It needs only `read`, and stays open."""
     return _documents(_stream_records(stream, name, format), name, on_error)
+
+
+def _trimmed(document: Document) -> Document:
+    """Its source follows, or a writer would add each trimmed entity to the file's own."""
+    document = trimmed(document)
+    origin = origin_of(document)
+    if not origin.entities:
+        return document
+    return dataclasses.replace(document, source=origin._replace(entities=document.entities))
 
 
 def _file_records(name: str, format: str | None, warn_if_empty: bool = True) -> Iterator[Record]:
@@ -102,7 +110,7 @@ def _until_fault(records: Iterator[Record], name: str) -> Iterator[Record]:
         yield from records
     except BionerError as error:
         yield error
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except GZIP_FAULTS:
         yield BionerError("the gzip data is cut off or damaged; fetch the file again", name)
     except OSError as error:
         yield BionerError(error.strerror or str(error), error.filename or name)

@@ -12,6 +12,7 @@ _XML_ELEMENTS = {
     **dict.fromkeys(("article", "pmc-articleset", "OAI-PMH"), "jats"),
 }
 _XML_ELEMENT = re.compile(rf"<(?:!DOCTYPE\s+|\w+:)?(html|{'|'.join(_XML_ELEMENTS)})[\s/>]")
+_XML_COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.S)
 _JSON_START = re.compile(r'(\[\s*)?\{\s*"')
 _BIOC_KEY = re.compile(r'"(documents|passages|PubTator3)"\s*:\s*\[')
 _SHARED_SUFFIXES = (".txt", ".text", ".tsv", ".xml", ".json", ".html")
@@ -28,7 +29,7 @@ def recognise(name: str, head: bytes) -> str:
         return SUFFIXES[suffix]
     text = head.decode("utf-8-sig", errors="replace").lstrip()
     if suffix in (".xml", ".html") or text.startswith(("<?xml", "<!")) or _XML_ELEMENT.match(text):
-        if element := _XML_ELEMENT.search(text):
+        if element := _XML_ELEMENT.search(_XML_COMMENT.sub("", text)):
             if element[1] == "html":  # It may hold an <article> too.
                 raise BionerError("is a web page; save its text, or fetch the article's XML", name)
             return _XML_ELEMENTS[element[1]]
@@ -36,7 +37,7 @@ def recognise(name: str, head: bytes) -> str:
     if suffix == ".json" or _JSON_START.match(text):
         return "bioc-json" if _BIOC_KEY.search(text) or text.startswith("[") else "jsonl"
     lines = [line for line in re.split("[\r\n]+", text) if line.strip()][:_FIRST_LINES]
-    for format, module in _BY_LINES.items():
-        if lines and module.resembles(lines):
-            return format
-    return "tsv" if suffix == ".tsv" else "text"
+    found = [format for format, module in _BY_LINES.items() if lines and module.resembles(lines)]
+    if found == ["csv", "conll"] and lines[0][:4].lower() == "text" and " " not in "".join(lines):
+        return "conll"  # Under its header, each row opens with a single token.
+    return found[0] if found else "tsv" if suffix == ".tsv" else "text"

@@ -3,6 +3,7 @@
 import gzip
 import io
 import itertools
+import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ from bioner_tf.errors import BionerError
 MAX_RECORD_SIZE = 10 * MAX_DOCUMENT_CHARACTERS
 _HEAD_BYTES = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
+GZIP_FAULTS = (EOFError, zlib.error, gzip.BadGzipFile)
 
 NumberedLine = tuple[int, str]
 
@@ -40,7 +42,7 @@ def _peek(read: Callable[[int], bytes]) -> tuple[bytes, io.BufferedReader]:
     try:
         while len(head) < _HEAD_BYTES and (chunk := next(chunks, None)):
             head += chunk
-    except EOFError as error:
+    except GZIP_FAULTS as error:
         if not head:
             raise
         cut = error

@@ -3,7 +3,6 @@
 import csv
 import io
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -16,8 +15,11 @@ from bioner_tf.highlight import printable
 _DELIMITERS = "\t,;|"
 _OUTPUT_COLUMNS = ("id", "start", "end", "label", "text", "score")
 _HEADER_LINES = 30
-# Scripts write TSV without quoting, so a text that starts with `"` looks like a quoted cell.
-_SWALLOWED_ROW = re.compile(r"\n[^\t\n]+\t")
+_NO_HEADER = 'no column is headed "text"; rename the one to tag, or give another --format'
+_DOUBTFUL_HEADER = (
+    '"text" seems to be a value here, under another header; head the column to tag "text", '
+    "or remove the lines above this one"
+)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -30,17 +32,16 @@ def resembles(lines: list[str]) -> bool:
 def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
     """`delimiter` counts only where the header has a single column, and so shows none."""
     lines = numbered_lines(stream, name)
-    above = ""
-    for header_line, line in itertools.islice(lines, _HEADER_LINES):  # noqa: B007
+    above, fault = "", BionerError(_NO_HEADER, name)
+    for header_line, line in itertools.islice(lines, _HEADER_LINES):
         delimiter, names = _header(line, delimiter)
         if names and not _continues_table(names, _cells(above, delimiter)):
             break
+        if names:
+            fault = BionerError(_DOUBTFUL_HEADER, name, header_line)
         above = line
     else:
-        raise BionerError(
-            'no column is headed "text"; rename the one to tag, or give another --format',
-            name,
-        )
+        raise fault
     header = Origin(name, header_line)
     if names.count("text") > 1:
         raise header.error('several columns are headed "text"; rename all but one')
@@ -50,11 +51,12 @@ def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
     csv.field_size_limit(MAX_RECORD_SIZE)
     # Offsets count the spaces that open a cell, unless the header is laid out with them too.
     is_padded = f"{delimiter} " in line
-    ended = (f"{line}\n" for _, line in lines)
-    rows = csv.reader(ended, delimiter=delimiter, skipinitialspace=is_padded, strict=True)
+    ended, copies = itertools.tee(f"{line}\n" for _, line in lines)
+    rows = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
     numbers = itertools.count(1)
     while True:
-        origin = Origin(name, header_line + rows.line_num + 1)
+        done = rows.line_num
+        origin = Origin(name, header_line + done + 1)
         try:
             row = next(rows)
         except StopIteration:
@@ -62,10 +64,12 @@ def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
         except csv.Error as error:
             cause = str(error).replace("'\t'", "a tab")
             yield origin.error(f'{cause}; put the cell in quotes, and double each " inside it')
-            continue
-        if delimiter == "\t" and any(_SWALLOWED_ROW.search(cell) for cell in row):
+            row = []
+        written = list(itertools.islice(copies, rows.line_num - done))
+        if row and delimiter == "\t" and _are_whole_rows(written, len(names)):
             yield origin.error('a " opens a cell that runs over later rows; close it, or use CSV')
         elif any(map(str.strip, row)) and _names(row) != names:
+            row = row if is_padded else _with_opening_spaces(row, written, delimiter)
             yield attempt(_document, row, names, next(numbers), origin)
 
 
@@ -110,8 +114,20 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _continues_table(names: list[str], above: list[str]) -> bool:
     """Whether `text` is only a value, in a row under another header."""
-    is_full = len(above) == len(names) > 1 and all(above)
+    is_full = len(above) == len(names) > 1 and all(above) and not above[0].startswith("#")
     return is_full and set(names).isdisjoint((*ID_KEYS, "title"))
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    """Scripts write TSV without quoting, so a text that starts with `"` swallows later rows."""
+    widths = [line.count("\t") + 1 for line in lines if line.strip()]
+    return len(widths) > 1 and width > 1 and set(widths) == {width}
+
+
+def _with_opening_spaces(row: list[str], lines: list[str], delimiter: str) -> list[str]:
+    """Spaces before a quote are layout, so a row that has those stays without any."""
+    exact = next(csv.reader(lines, delimiter=delimiter))
+    return exact if list(map(str.lstrip, exact)) == list(map(str.lstrip, row)) else row
 
 
 def _document(row: list[str], names: list[str], number: int, origin: Origin) -> Document:

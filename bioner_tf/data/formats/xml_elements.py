@@ -20,7 +20,7 @@ _LAYOUT = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _NOT_PROSE = frozenset({"tex-math", "annotation", "annotation-xml", "object-id"})
 # JATS's marks of citations and footnotes, which would turn `IL-2` into `IL-23`.
 _NOTE_TYPES = frozenset({"bibr", "fn", "table-fn"})
-_NOTE_AFTER_WORD = re.compile(r"(?<=\w)\x01")
+_NOTE_AT_WORD = re.compile(r"(?<=\w)\x01|\x02(?=\w)")
 
 
 def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
@@ -84,17 +84,19 @@ def exact_text(element: Element | None) -> str:
 def paragraphs(element: Element | None, blocks: Container[str] = ()) -> list[str]:
     """The prose in an element, without its indentation, cut at the borders of `blocks`."""
     text = "" if element is None else "".join(_texts(element, blocks, _NOTE_TYPES))
-    text = _NOTE_AFTER_WORD.sub(" ", text).replace("\1", "")
+    text = _NOTE_AT_WORD.sub(" ", text).replace("\1", "").replace("\2", "")
     return [tidy for part in text.split("\0") if (tidy := _LAYOUT.sub(" ", part).strip())]
 
 
 def _texts(root: Element, blocks: Container[str], notes: Container[str]) -> Iterator[str]:
-    """Yield text in order, with U+0 at block borders and U+1 before notes: XML has neither."""
+    """Yield text in order, with U+0 at block borders and U+1, U+2 around notes: XML has none."""
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = local_name(element)
         if tag in blocks:
             yield "\0"
+        if tag == "xref" and element.get("ref-type") in notes:
+            yield "\1" if event == "start" else "\2"
         if event == "end":
             if element is not root:
                 yield element.tail or ""
@@ -104,8 +106,6 @@ def _texts(root: Element, blocks: Container[str], notes: Container[str]) -> Iter
         elif tag in _NOT_PROSE:
             walk.skip_subtree()
         else:
-            if tag == "xref" and element.get("ref-type") in notes:
-                yield "\1"
             yield element.text or ""
 
 

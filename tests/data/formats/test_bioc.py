@@ -119,3 +119,10 @@ def test_what_xml_cannot_keep_is_reported(read, written, caplog):
     assert "write bioc-json to keep them" in caplog.text
     read(content.replace("</infon>", '</infon><infon key="type">again</infon>', 1))
     assert "the infon 'type' repeats" in caplog.text
+
+
+def test_a_change_of_unit_is_reported(read, caplog):
+    read(collection(record(8), record(8)))
+    assert not caplog.text
+    read(collection(record(7), record(8)))
+    assert "offsets count UTF-8 bytes here" in caplog.text

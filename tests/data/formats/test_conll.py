@@ -103,3 +103,4 @@ def test_spaces_beside_tabs_are_not_taken_for_part_of_each_token(read):
     assert read("New York\tB-X\nis\tO\n")[0].sentences == (((0, 8), (9, 11)),)
     with pytest.raises(BionerError, match="input:1: both spaces and tabs"):
         read("IL-2 NN\tB-X\nbinds VBZ\tO\n")
+    assert len(read("New York\tB-X\nLos Angeles\tB-X\n\nis\tO\n")) == 2

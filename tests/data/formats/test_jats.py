@@ -41,3 +41,8 @@ def test_a_web_page_is_not_passed_off_as_an_empty_article(read, caplog):
         read("<!DOCTYPE html><html><article><p>IL-2</p></article></html>", "a.html")
     read("<article><p>IL-2</p></article>", "a.html")
     assert "a.html:1: this article has no title" in caplog.text
+
+
+def test_a_note_before_a_word_stays_out_of_it(read):
+    body = '<p><xref ref-type="table-fn">a</xref>CD4</p>'
+    assert read(f"<article><body>{body}</body></article>")[0].text == "a CD4"

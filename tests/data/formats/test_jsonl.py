@@ -70,3 +70,7 @@ def test_offsets_may_count_the_title_or_not(read, written, mentions, start, stat
     entity = {"start": start, "end": start + 4, "label": "X"} | stated
     documents = read(json.dumps({"title": "My title", "text": "IL-2 binds.", "entities": [entity]}))
     assert mentions(documents) == mentions(read(written(documents, "jsonl"))) == [("IL-2", "X")]
+
+
+def test_a_blank_pmid_is_no_id(read):
+    assert read('{"pmid": "", "text": "a"}')[0].id == "1"

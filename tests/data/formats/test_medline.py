@@ -34,3 +34,7 @@ def test_faults_are_named(read, content, message):
 def test_pmc_records_without_a_blank_line_do_not_merge(read):
     with pytest.raises(BionerError, match="input:3: a second PMC"):
         read("PMC - PMC1\nTI  - a\nPMC - PMC2\nTI  - b\n")
+
+
+def test_one_citation_may_name_two_pmc_copies(read):
+    assert read("PMID- 1\nPMC - PMC2\nPMC - PMC3\nTI  - A\n") == [Document("1", "A")]

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from bioner_tf.data.formats import (
     READABLE,
+    read_annotated,
     read_inputs,
     read_stream,
     streams,
@@ -204,3 +205,25 @@ def test_gzip_that_is_cut_anywhere_in_a_later_member_is_reported(read):
     for size in range(1, len(member)):
         with pytest.raises(BionerError, match="cut off or damaged"):
             read(member + member[:size])
+
+
+def test_junk_after_gzip_data_costs_no_record(read):
+    faults = []
+    assert len(read(gzip.compress(b'{"text": "a"}\n') + b"junk", on_error=faults.append)) == 1
+    assert len(faults) == 1
+
+
+def test_a_closed_folder_is_reported_and_the_rest_is_read(tmp_path, monkeypatch, caplog):
+    (tmp_path / "lost+found").mkdir()
+    for name in ("lost+found/a.txt", "z.txt"):
+        (tmp_path / name).write_text("a")
+    # Permissions do not bind root.
+    monkeypatch.setattr("os.access", lambda path, _: path.name != "lost+found")
+    assert [document.id for document in read_inputs(tmp_path)] == ["z"]
+    assert "lost+found: skipped" in caplog.text
+
+
+def test_a_trimmed_entity_is_written_once(tmp_path, read, written):
+    path = tmp_path / "a.jsonl"
+    path.write_text('{"text": "IL-2 binds", "entities": [{"start": 0, "end": 5, "label": "x"}]}')
+    assert len(read(written(read_annotated(path), "jsonl"))[0].entities) == 1

@@ -32,7 +32,8 @@ def test_a_title_goes_before_the_text(read):
         ("id,abstract\n1,a\n", 'no column is headed "text"'),
         ("id,text\n1,a\n2,b, c\n", "a.csv:3: the header and this row have 2 and 3 cells"),
         ('id,text\n1,"a\n2,b\n', "a.csv:2: .*in quotes"),
-        ("id,abstract,type\n1,a,text\n2,b,text\n", 'no column is headed "text"'),
+        ("id,abstract,type\n1,a,text\n2,b,text\n", "seems to be a value here"),
+        ('text\tid\n"Knock-in\t1\np53"\t2\n', "a.csv:2: .*runs over later rows"),
         ('id\ttext\n1\t"Knock-in\n2\tp53\n3\tend"\n', "a.csv:2: .*runs over later rows"),
         ('id\ttext\n1\t"Knock-in" mice\n', "a.csv:2: a tab expected"),
         ("text,Text\na,b\n", "several columns"),
@@ -56,3 +57,16 @@ def test_a_row_for_each_entity_and_no_formula(written, format, delimiter):
 def test_offsets_count_the_spaces_that_open_a_cell(read):
     assert read("id,text\n1,  IL-2\n", "a.csv") == [Document("1", "  IL-2")]
     assert read("id, text\n1,  IL-2\n", "a.csv") == [Document("1", "IL-2")]
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ('id,text\n1, "a, b"\n', "a, b"),
+        ('id,text\n1, "a"\n', "a"),
+        ("# exported, 2024\nlabel,text\nx,a\n", "a"),
+        ('id\ttext\n1\t"a\nb\nc\td"\n', "a\nb\nc\td"),
+    ],
+)
+def test_what_only_looks_ambiguous_is_read(read, content, text):
+    assert read(content, "a.csv") == [Document("1", text)]
