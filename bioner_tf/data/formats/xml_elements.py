@@ -15,6 +15,8 @@ from bioner_tf.highlight import printable
 Element = Any
 
 _CHUNK = 1 << 16
+# XML allows nothing before its declaration. Moved behind it, blank lines still count.
+_LATE_DECLARATION = re.compile(rb"\A(\s+)(<\?xml[^>]*>)")
 _LAYOUT = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 # These repeat a formula in another notation, or hold an identifier.
 _NOT_PROSE = frozenset({"tex-math", "annotation", "annotation-xml", "object-id"})
@@ -37,7 +39,7 @@ def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
     )
     # `read` would drop a chunk's worth of records where gzip data is cut off.
     read = cast(io.BufferedReader, stream).read1
-    chunk = read(_CHUNK).lstrip() or read(_CHUNK)
+    chunk = _LATE_DECLARATION.sub(rb"\2\1", read(_CHUNK))
     size, is_first = 0, True
     while True:
         fault = None

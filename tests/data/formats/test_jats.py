@@ -46,3 +46,9 @@ def test_a_web_page_is_not_passed_off_as_an_empty_article(read, caplog):
 def test_a_note_before_a_word_stays_out_of_it(read):
     body = '<p><xref ref-type="table-fn">a</xref>CD4</p>'
     assert read(f"<article><body>{body}</body></article>")[0].text == "a CD4"
+
+
+@pytest.mark.parametrize("declaration", ["", "<?xml version='1.0'?>"])
+def test_blank_lines_at_the_top_count_in_an_error(read, declaration):
+    with pytest.raises(BionerError, match=r"a\.xml:4: not well-formed"):
+        read(f"\n\n{declaration}<article>\n</body>", "a.xml")
