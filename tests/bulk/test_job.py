@@ -142,16 +142,18 @@ class TestFaults:
     def test_bad_records_are_listed_until_mended(self, bulk, write_input, out, tagged_ids):
         bad = write_input("bad.jsonl", 1, '{"id": 1}\n{"id": "after", "text": "p50"}\n')
         cut = bad.with_name("cut.jsonl.gz")
-        cut.write_bytes(gzip.compress(bad.read_bytes())[:-20])
+        # Not compressed, so that the cut is sure to fall inside the second record.
+        records = b'{"id": "kept", "text": "p50"}\n{"id": "lost", "text": "p65"}\n'
+        cut.write_bytes(gzip.compress(records, 0)[:-20])
         write_input("good.jsonl", 1)
         for finished in (0, 3):
             status, counts, errors = bulk(bad.parent)
             assert (status, errors) == (1, f"bioner: 2 refused; see {out}/errors.log\n")
-            assert f"({finished} finished earlier)\nrecords: 5 read = 3 tagged + 2 ref" in counts
+            assert f"({finished} finished earlier)\nrecords: 6 read = 4 tagged + 2 ref" in counts
             first, second = (out / "errors.log").read_text().splitlines()
             assert first.startswith(f"{bad}:2: ")
             assert second.startswith(f"{cut}: the gzip data is cut off")
-        assert tagged_ids() == ["after", "bad.jsonl:0", "good.jsonl:0"]
+        assert tagged_ids() == ["after", "bad.jsonl:0", "good.jsonl:0", "kept"]
         write_input("bad.jsonl")
         cut.unlink()
         assert bulk(bad.parent)[0] == 0
