@@ -39,13 +39,16 @@ def draw_claims(rows: Rows) -> str:
         "Our ΔF1 is between the rows' means. The interval is a percentile bootstrap with "
         f"{bootstrap.RESAMPLES:,} seeded resamples of the test abstracts, which both rows share, "
         "and of each row's runs.",
-        "Few runs understate the spread of seeds, so a verdict is provisional until both rows have "
-        "all of theirs.",
         "A claim is supported or contradicted when the interval excludes zero, and our difference "
         "is called smaller or larger when it excludes the paper's.",
         "The `glove-` rows have the word vectors named under Table 2, so the verdicts are about "
         "those.",
     ]
+    if not all(row.complete for row in rows.values()):
+        notes.append(
+            "Few runs understate the spread of seeds, so a verdict is provisional until both rows "
+            "have all of theirs."
+        )
     return f"{markdown.table(header, lines, (0, 1, 2, 6))}\n\n{markdown.bullets(notes)}"
 
 
