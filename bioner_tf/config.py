@@ -40,6 +40,7 @@ class TrainConfig:
     seed: int = 1
     frequent_words: int = 50_000  # rows kept from the top of a vector file, beside the corpus's
     adapts_case: bool = False  # look words up in lower case where the vectors have no capitals
+    marks_joins: bool = False  # where tokens are cut, show the network which pieces were one
 
     def __post_init__(self) -> None:
         for name in ("epochs", "patience", "batch_size"):
@@ -78,6 +79,11 @@ def recipe(name: str, variant: str = FULL_MODEL) -> tuple[ModelConfig, TrainConf
     return (
         replace(shape, char_dim=32, char_units=50, word_units=200, word_dropout=0.1),
         replace(
-            config, learning_rate=0.003, averaged_steps=400, next_word_weight=0.1, adapts_case=True
+            config,
+            learning_rate=0.003,
+            averaged_steps=400,
+            next_word_weight=0.1,
+            adapts_case=True,
+            marks_joins=True,
         ),
     )

@@ -25,7 +25,7 @@ from bioner_tf.errors import BionerError
 from bioner_tf.model import Network
 from bioner_tf.text.lookup import Vocabulary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,10 @@ def load_model(folder: str | os.PathLike[str] | None = None) -> Model:
         names = json.loads(path.read_bytes())
         words, labels = tuple(names["words"]), tuple(names["labels"])
         lower_case = manifest["format_version"] > 1 and names["lower_case"]
-        vocabulary = Vocabulary(words, names["characters"], labels, names["joiners"], lower_case)
+        marks_joins = manifest["format_version"] > 2 and names["marks_joins"]
+        vocabulary = Vocabulary(
+            words, names["characters"], labels, names["joiners"], lower_case, marks_joins
+        )
     with reading(folder / MANIFEST):
         network = Network(config, vocabulary)
     with reading(folder / WEIGHTS) as path:

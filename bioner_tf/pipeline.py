@@ -57,14 +57,22 @@ class Pipeline(tf.Module):
     """Splits, tokenises, looks up, packs, runs the network and decodes, in core ops.
 
     With `is_final`, the model's weights must not change again: words are then encoded only once.
+    With `is_cut`, given tokens are those of a training corpus, and so already the model's own.
     """
 
-    def __init__(self, model: Model, kernel: Kernel | None = None, is_final: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        kernel: Kernel | None = None,
+        is_final: bool = False,
+        is_cut: bool = False,
+    ) -> None:
         super().__init__()
         self.tokenizer = Tokenizer(model.vocabulary.joiners)
         self.lookup = Lookup(model.vocabulary)
         self.decoder = Decoder(model)
         self._model = model
+        self._splits_tokens = model.network.config.splits_tokens and not is_cut
         self._kernel = kernel or choose_kernel()
         self.cache = None
         if is_final and self._kernel is Packed:  # The stock LSTM projects its inputs itself.
@@ -117,7 +125,7 @@ class Pipeline(tf.Module):
     ) -> Found:
         """The entities of each sentence, by the caller's tokens, which stand in one row."""
         splits = ragged.splits_of(lengths)
-        if self._model.network.config.splits_tokens:
+        if self._splits_tokens:
             first, last, labels, scores = self._entities_by_pieces(tokens, splits, route)
         else:
             opens = ragged.flags_at(splits, tf.size(tokens))
@@ -129,7 +137,7 @@ class Pipeline(tf.Module):
 
     def _entities_by_pieces(self, tokens: tf.Tensor, splits: tf.Tensor, route: Route) -> list[Any]:
         """An entity takes every token that it touches; of two in one token, the first stays."""
-        pieces = self.tokenizer.tokens(tokens)
+        pieces = self.tokenizer.pieces(tokens, self._model.vocabulary.marks_joins)
         sentences = ragged.owners(splits, pieces.rows)
         opens = sentences != tf.concat([[-1], sentences], 0)[:-1]
         windows = window_lengths(opens, tf.cast(pieces.starts == 0, tf.int32))

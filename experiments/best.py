@@ -1,4 +1,4 @@
-"""Train the `best` recipe on JNLPBA as running text, and record its validation scores.
+"""Train the `best` recipe on JNLPBA, and score it on the corpus's tokens and on running text.
 
 python -m experiments.best --name=no-word-dropout --change=word_dropout=0
 """
@@ -6,29 +6,36 @@ python -m experiments.best --name=no-word-dropout --change=word_dropout=0
 import dataclasses
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from absl import flags
 
-from bioner_tf.config import recipe
+from bioner_tf.config import ModelConfig, TrainConfig, recipe
 from bioner_tf.data import jnlpba
 from bioner_tf.data.formats import read_inputs
+from bioner_tf.data.sampling import hold_out
+from bioner_tf.data.scoring import score
+from bioner_tf.documents import Document
 from bioner_tf.errors import BionerError
 from bioner_tf.runtime import start_tensorflow
 from experiments import results, script
+
+if TYPE_CHECKING:
+    from bioner_tf.tagger import Tagger
 
 FLAGS = flags.FLAGS
 flags.DEFINE_string("vectors", None, "A word-vector file. Default: the bundled model's vectors.")
 flags.DEFINE_string("name", "best", "Of the run.")
 flags.DEFINE_multi_string("change", [], "A setting of the recipe, as NAME=VALUE; seed is one.")
 flags.DEFINE_string("output", "runs/best", "Where <name>-<seed>/ and its .json go.")
+flags.DEFINE_bool("test", False, "Score the test set too. Only for the finished recipe.")
 
 # In half precision, as many rows of 200 as fit the package.
 _MOST_WORDS = 80_000
 
 
-def main() -> None:
-    commit = results.current_commit()
+def _changed_recipe() -> tuple[ModelConfig, TrainConfig]:
     shape, config = recipe("best")
     config = dataclasses.replace(config, frequent_words=_MOST_WORDS)
     for name, _, text in (change.partition("=") for change in FLAGS.change):
@@ -42,10 +49,28 @@ def main() -> None:
             config = dataclasses.replace(config, **{name: value})
         else:
             raise BionerError(f"no setting is named {name}; they are in bioner_tf/config.py")
-    documents = list(read_inputs(jnlpba.text_folder("train")))
+    return shape, config
+
+
+def _scores(tagger: "Tagger", gold: list[Document]) -> dict[str, Any]:
+    pairs = zip(gold, tagger.tag(gold), strict=True)
+    return score((right.entities, found.entities) for right, found in pairs).as_json()
+
+
+def main() -> None:
+    commit = results.current_commit()
+    shape, config = _changed_recipe()
+    # In the order of the running text's files, so that both hold out the same abstracts.
+    documents = sorted(read_inputs(jnlpba.train_file()), key=lambda document: document.id)
+    _, held_out = hold_out(list(read_inputs(jnlpba.text_folder("train"))), config.validation_share)
+    scored = {"validation_text": held_out}
+    if FLAGS.test:
+        scored["test"] = list(read_inputs(jnlpba.test_file()))
+        scored["test_text"] = list(read_inputs(jnlpba.text_folder("test")))
 
     start_tensorflow()
     from bioner_tf.model_folder import load_model
+    from bioner_tf.tagger import Tagger
     from bioner_tf.training.corpus import prepare_corpus
     from bioner_tf.training.job import Job, corpus_vectors, vectors_of
     from bioner_tf.training.loop import train
@@ -60,6 +85,8 @@ def main() -> None:
     folder = Path(FLAGS.output, f"{FLAGS.name}-{config.seed}")
     model = train(Job(corpus, shape, config, dataclasses.replace(vectors, table=table)), folder)
     result = results.describe_run(FLAGS.name, commit, model.provenance)
+    tagger = Tagger(model)
+    result |= {name: _scores(tagger, gold) for name, gold in scored.items()}
     results.write_result(folder.with_name(f"{folder.name}.json"), result)
 
 

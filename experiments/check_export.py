@@ -27,6 +27,7 @@ from bioner_tf.layers.layouts import Packed
 from bioner_tf.model_folder import Model
 from bioner_tf.pipeline import Pipeline
 from bioner_tf.text.folding import fold
+from bioner_tf.text.joins import MARK
 from bioner_tf.text.tokenizer import split_tokens
 from experiments import results, script
 
@@ -104,7 +105,7 @@ def _compare_accelerators(
 ) -> dict[str, dict[str, int]]:
     """Each sentence goes to the shortest signature that holds it."""
     read = _model_tokens(model, sentences)
-    packed = Pipeline(model, Packed).predict(read)
+    packed = Pipeline(model, Packed, is_cut=True).predict(read)
     groups = collections.defaultdict(list)
     for tokens, own, spans in zip(sentences, read, packed, strict=True):
         widest = max((len(fold(token)) for token in own), default=0)
@@ -125,8 +126,12 @@ def _compare_accelerators(
 def _model_tokens(model: Model, sentences: list[tuple[str, ...]]) -> list[list[str]]:
     if not model.network.config.splits_tokens:
         return [list(tokens) for tokens in sentences]
-    pieces = iter(split_tokens([token for tokens in sentences for token in tokens]))
-    return [[token[a:b] for token in tokens for a, b in next(pieces)] for tokens in sentences]
+    flat = [token for tokens in sentences for token in tokens]
+    pieces = iter(split_tokens(flat, model.vocabulary.marks_joins))
+    return [
+        [MARK * is_marked + token[a:b] for token in tokens for a, b, is_marked in next(pieces)]
+        for tokens in sentences
+    ]
 
 
 def _accelerator_tags(

@@ -65,7 +65,8 @@ class AcceleratorSignatures:
         strings, lengths = flatten_tokens(tokens, lengths)
         sources = tf.range(tf.size(strings))
         if self._model.network.config.splits_tokens:
-            strings, sources, *_ = self._pipeline.tokenizer.tokens(strings)
+            marks_joins = self._model.vocabulary.marks_joins
+            strings, sources, *_ = self._pipeline.tokenizer.pieces(strings, marks_joins)
         splits = ragged.splits_of(lengths)
         rows = ragged.owners(splits, sources)
         return [strings, sources - tf.gather(splits, rows), count_rows(rows, tf.size(lengths))]

@@ -11,7 +11,7 @@ _CHECKPOINTING = "__inference__traced_"
 
 # Listing the harmless ops is safer than listing the many that reach files, Python or a network.
 _HARMLESS_OPS = """
-AddV2 All Any ArgMax Assert BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Cumsum
+Add AddV2 All Any ArgMax Assert BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Cumsum
 DestroyResourceOp EnsureShape Equal Exp ExpandDims Fill FloorDiv FloorMod GatherV2 Greater
 GreaterEqual HashTableV2 Identity If InvertPermutation IsFinite Less LessEqual Log LogSoftmax
 LogicalAnd LogicalNot LogicalOr LookupTableFindV2 LookupTableImportV2 LookupTableInsertV2

@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from bioner_tf.data.tags import iobes_tags
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, TABLE_SIZE, fold, folds
+from bioner_tf.text.joins import MARK, unmarked
 from bioner_tf.text.ragged import decode, encode, owners, pad_rows, ranges
 
 
@@ -20,6 +21,7 @@ class Vocabulary:
     labels: tuple[str, ...]
     joiners: str = ""  # punctuation that the training corpus keeps inside its tokens
     lower_case: bool = False  # `words` are in lower case, and a token is looked up so
+    marks_joins: bool = False  # it learnt from pieces that `mark_joins` had marked
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -27,7 +29,8 @@ class Vocabulary:
 
     def key(self, token: str) -> str:
         """The entry of `words` that would give this token its row."""
-        return fold(token).lower() if self.lower_case else fold(token)
+        spelling = fold(unmarked(token) if self.marks_joins else token)
+        return spelling.lower() if self.lower_case else spelling
 
 
 class Words(NamedTuple):
@@ -52,6 +55,7 @@ class Lookup(tf.Module):
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
         self._lower_case = vocabulary.lower_case
+        self._marks_joins = vocabulary.marks_joins
         # The table cannot be empty; no folded token is this long.
         keys = ["?" * (MAX_TOKEN_CHARACTERS + 1), *vocabulary.words]
         self._word_ids = tf.lookup.StaticHashTable(
@@ -93,7 +97,10 @@ class Lookup(tf.Module):
         starts = tf.gather(moved, starts)
         lengths = tf.minimum(tf.gather(moved, ends) - starts, MAX_TOKEN_CHARACTERS)
 
-        folded = encode(points, starts, lengths)
+        marks = 0
+        if self._marks_joins:  # Only the characters show a mark.
+            marks = tf.cast(tf.strings.substr(tokens, 0, 1) == MARK, tf.int32)
+        folded = encode(points, starts + marks, lengths - marks)
         if self._lower_case:
             folded = tf.strings.lower(folded, "utf-8")
         char_ids = tf.gather(self._char_ids, tf.minimum(points, tf.size(self._char_ids) - 1))

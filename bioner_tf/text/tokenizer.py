@@ -18,6 +18,7 @@ from bioner_tf.documents import Document, Offsets
 from bioner_tf.text import ragged
 from bioner_tf.text.batching import encode_texts, in_batches
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, TABLE_SIZE, fold, folds
+from bioner_tf.text.joins import MARK, mark_joins
 
 # A longer sentence is read in windows, cut at the best place in the last quarter of each.
 MAX_SENTENCE_TOKENS = 256
@@ -48,6 +49,14 @@ class Tokens(NamedTuple):
     ends: tf.Tensor
 
 
+class Piece(NamedTuple):
+    """A part of somebody else's token, by code points of that token."""
+
+    start: int
+    end: int
+    is_marked: bool
+
+
 class _Scan(NamedTuple):
     """Tokens as stretches of all the texts' code points."""
 
@@ -70,6 +79,13 @@ class Tokenizer(tf.Module):
 
     def tokens(self, texts: tf.Tensor) -> Tokens:
         return self._tokens(self._scan(texts))
+
+    def pieces(self, tokens: tf.Tensor, marks_joins: bool) -> Tokens:
+        """Somebody else's tokens, cut as running text is."""
+        pieces = self.tokens(tokens)
+        if marks_joins:
+            return pieces._replace(strings=mark_joins(pieces.strings, pieces.rows))
+        return pieces
 
     def sentences(self, texts: tf.Tensor) -> tuple[Tokens, tf.Tensor]:
         """The tokens, and how many of them each sentence has. No sentence is empty."""
@@ -164,12 +180,12 @@ def tokenize_documents(documents: Iterable[Document], joiners: str = "") -> Iter
             yield document
 
 
-def split_tokens(tokens: Sequence[str]) -> list[list[Offsets]]:
-    """Where the pieces lie in each of somebody else's tokens."""
-    _, *columns = Tokenizer().tokens(encode_texts(tokens))
-    pieces: list[list[Offsets]] = [[] for _ in tokens]
-    for row, start, end in zip(*(column.numpy().tolist() for column in columns), strict=True):
-        pieces[row].append((start, end))
+def split_tokens(tokens: Sequence[str], marks_joins: bool = False) -> list[list[Piece]]:
+    """The pieces of each of somebody else's tokens."""
+    columns = Tokenizer().pieces(encode_texts(tokens), marks_joins)
+    pieces: list[list[Piece]] = [[] for _ in tokens]
+    for string, row, start, end in zip(*(c.numpy().tolist() for c in columns), strict=True):
+        pieces[row].append(Piece(start, end, string.startswith(MARK.encode())))
     return pieces
 
 

@@ -11,7 +11,7 @@ from bioner_tf.pipeline import Pipeline
 
 def calibrate(model: Model, held_out: Sequence[Sentence]) -> tuple[float, float]:
     """The slope and intercept that fit an uncalibrated model's scores on unseen sentences."""
-    found = Pipeline(model).tag_tokens([sentence.tokens for sentence in held_out])
+    found = Pipeline(model, is_cut=True).tag_tokens([sentence.tokens for sentence in held_out])
     labels = model.vocabulary.labels
     correct = [
         Span(start, end, labels[label]) in held_out[row].spans

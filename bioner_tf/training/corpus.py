@@ -2,18 +2,20 @@
 
 import bisect
 import dataclasses
+import functools
 import logging
 import string
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bioner_tf.config import TrainConfig
 from bioner_tf.data.examples import UNREACHABLE, to_sentences
 from bioner_tf.data.sampling import hold_out
-from bioner_tf.documents import Document, Entity, Sentence
+from bioner_tf.documents import Document, Entity, Offsets, Sentence
 from bioner_tf.errors import BionerError
-from bioner_tf.text.tokenizer import split_tokens, tokenize_documents
+from bioner_tf.text.joins import MARK, unmarked
+from bioner_tf.text.tokenizer import Piece, split_tokens, tokenize_documents
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +32,10 @@ class Corpus:
     # Validation entities that no tag sequence can give. They count against recall.
     unreachable: Sequence[Entity] = ()
 
+    @functools.cached_property
+    def unmarked_train(self) -> Sequence[Sentence]:
+        return [Sentence(tuple(map(unmarked, s.tokens)), s.spans) for s in self.train]
+
 
 def prepare_corpus(
     train: Iterable[Document],
@@ -38,9 +44,9 @@ def prepare_corpus(
     splits_tokens: bool = False,
 ) -> Corpus:
     """Without `validation`, hold out the config's share of `train`."""
-    examples = _examples(train, splits_tokens, "training")
+    examples = _examples(train, splits_tokens, config.marks_joins, "training")
     if validation is not None:
-        held_out = _examples(validation, splits_tokens, "validation")
+        held_out = _examples(validation, splits_tokens, config.marks_joins, "validation")
     else:
         if config.split_by == "sentences":
             examples = [single for example in examples for single in _by_sentence(example)]
@@ -73,13 +79,22 @@ def _labels(example: _Example) -> set[str]:
     return {span.label for sentence in example.sentences for span in sentence.spans}
 
 
-def _examples(documents: Iterable[Document], splits_tokens: bool, name: str) -> list[_Example]:
+def _examples(
+    documents: Iterable[Document], splits_tokens: bool, marks_joins: bool, name: str
+) -> list[_Example]:
     documents = list(documents)
+    marks: list[set[int]] = [set() for _ in documents]
     if splits_tokens:
-        documents = _with_split_tokens(documents)
+        spellings = list({d.text[a:b] for d in documents for s in d.sentences or () for a, b in s})
+        pieces = dict(zip(spellings, split_tokens(spellings, marks_joins), strict=True))
+        for index, document in enumerate(documents):
+            documents[index], marks[index] = _split(document, pieces)
     examples = []
-    for document in tokenize_documents(documents):
+    for document, marked in zip(tokenize_documents(documents), marks, strict=True):
         sentences, unreachable = to_sentences(document)
+        if marked:
+            rows = zip(sentences, document.sentences or (), strict=True)
+            sentences = [_with_marks(sentence, offsets, marked) for sentence, offsets in rows]
         if any(len(sentence.tokens) > MAX_TRAINING_TOKENS for sentence in sentences):
             raise BionerError(
                 f"{name} document {document.id} has a sentence of over {MAX_TRAINING_TOKENS:,} "
@@ -95,19 +110,21 @@ def _examples(documents: Iterable[Document], splits_tokens: bool, name: str) -> 
     return examples
 
 
-def _with_split_tokens(documents: list[Document]) -> list[Document]:
-    """Cut given tokens as running text is cut, and keep the given sentences."""
-    spellings = list({d.text[a:b] for d in documents for s in d.sentences or () for a, b in s})
-    pieces = dict(zip(spellings, split_tokens(spellings), strict=True))
+def _split(document: Document, pieces: Mapping[str, list[Piece]]) -> tuple[Document, set[int]]:
+    """The document with any given tokens cut into their pieces, and where the marked ones start."""
+    if document.sentences is None:
+        return document, set()
+    sentences, marked = [], set()
+    for sentence in document.sentences:
+        own = [(a, piece) for a, b in sentence for piece in pieces[document.text[a:b]]]
+        sentences.append(tuple((a + piece.start, a + piece.end) for a, piece in own))
+        marked |= {a + piece.start for a, piece in own if piece.is_marked}
+    return dataclasses.replace(document, sentences=tuple(filter(None, sentences))), marked
 
-    def split(document: Document) -> Document:
-        sentences = (
-            tuple((a + i, a + j) for a, b in sentence for i, j in pieces[document.text[a:b]])
-            for sentence in document.sentences or ()
-        )
-        return dataclasses.replace(document, sentences=tuple(filter(None, sentences)))
 
-    return [document if document.sentences is None else split(document) for document in documents]
+def _with_marks(sentence: Sentence, offsets: Sequence[Offsets], marked: set[int]) -> Sentence:
+    tokens = zip(sentence.tokens, offsets, strict=True)
+    return Sentence(tuple(MARK + t if a in marked else t for t, (a, _) in tokens), sentence.spans)
 
 
 def _by_sentence(example: _Example) -> list[_Example]:

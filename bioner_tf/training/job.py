@@ -17,6 +17,7 @@ from bioner_tf.data.vectors import WordVectors, read_vectors
 from bioner_tf.model import Network
 from bioner_tf.model_folder import Model
 from bioner_tf.text.folding import fold
+from bioner_tf.text.joins import MARK, unmarked
 from bioner_tf.text.lookup import Vocabulary
 from bioner_tf.training.corpus import Corpus, find_joiners
 
@@ -48,7 +49,7 @@ def corpus_vectors(
     path: Path, corpus: Corpus, config: TrainConfig, extra_words: Iterable[str] = ()
 ) -> WordVectors:
     """The rows of a vector file that a model keeps."""
-    tokens = {*_count_tokens(corpus), *extra_words}
+    tokens = {*map(unmarked, _count_tokens(corpus)), *extra_words}
     tokens |= set(map(fold, tokens))
     if config.adapts_case:
         tokens |= set(map(str.lower, tokens))
@@ -77,7 +78,7 @@ def initial_model(job: Job) -> Model:
     labels = sorted({span.label for sentence in sentences for span in sentence.spans})
     config = job.model
     if job.vectors is None:
-        words: Iterable[str] = sorted({*spellings, *map(fold, job.extra_words)})
+        words: Iterable[str] = sorted({*map(unmarked, spellings), *map(fold, job.extra_words)})
     else:
         # Where several of the file's words fold alike, the one already spelled so wins.
         rows = {fold(word): row for row, word in reversed(list(enumerate(job.vectors.words)))}
@@ -95,6 +96,7 @@ def initial_model(job: Job) -> Model:
         tuple(labels),
         joiners,
         inherited.lower_case,
+        marks_joins=config.splits_tokens and any(token.startswith(MARK) for token in tokens),
     )
     network = Network(config, vocabulary)
     if job.vectors is not None:

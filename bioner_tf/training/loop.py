@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib.metadata
+import itertools
 import logging
 import math
 import time
@@ -85,7 +86,7 @@ def _fit(
     state = [*weights, *step.optimizer.variables, *model.network.dropout.variables]
     progress = checkpoint.restore_checkpoint(folder, identity, state)
     checkpoint.save_checkpoint(folder, identity, progress, state)
-    pipeline = Pipeline(model)
+    pipeline = Pipeline(model, is_cut=True)
     with tensorflow_writing(folder):
         curves = tf.summary.create_file_writer(str(folder / CURVES))
     began = time.monotonic()
@@ -139,7 +140,10 @@ def _run_epoch(job: Job, step: TrainStep, epoch: int) -> float:
     ]
     with progress_bars() as bars:
         shown = bars.track(batches, description=f"epoch {epoch} of at most {config.epochs}")
-        loss = sum(step([sentences[i] for i in batch]) for batch in shown) / len(batches)
+        # Running text has no marks, so every other batch learns to do without them.
+        views = itertools.cycle([sentences, job.corpus.unmarked_train])
+        losses = (step([view[i] for i in batch]) for batch, view in zip(shown, views, strict=False))
+        loss = sum(losses) / len(batches)
     if not math.isfinite(loss):
         raise BionerError(f"the loss of epoch {epoch} is {loss}; check the scale of the vectors")
     return loss

@@ -1,0 +1,107 @@
+import random
+from dataclasses import replace
+
+import pytest
+import tensorflow as tf
+
+from bioner_tf.config import recipe
+from bioner_tf.data.formats import read_inputs
+from bioner_tf.documents import Span
+from bioner_tf.export.loading import Export
+from bioner_tf.export.writing import export_model
+from bioner_tf.model_folder import load_model
+from bioner_tf.pipeline import Pipeline
+from bioner_tf.tagger import Tagger
+from bioner_tf.text.joins import MARK
+from bioner_tf.text.lookup import Lookup, Vocabulary
+from bioner_tf.text.tokenizer import Tokenizer
+from bioner_tf.training.corpus import prepare_corpus
+from bioner_tf.training.job import initial_model
+from bioner_tf.training.loop import train
+
+# Cut into pieces, the first two are the same sentence.
+APART = ["CD28", "-mediated", "growth"]
+JOINED = ["CD28-mediated", "growth"]
+CORPUS = (
+    "CD28 B-protein\n-mediated O\ngrowth O\n\n"
+    "CD28-mediated O\ngrowth O\n\n"
+    "IL-2 B-protein\nacts O\n\n"
+)
+
+
+def marked(*tokens):
+    pieces = Tokenizer().pieces(tf.constant(tokens, tf.string), marks_joins=True)
+    return " ".join(piece.decode() for piece in pieces.strings.numpy()).replace(MARK, "+")
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [
+        (JOINED, "CD28 +- +mediated growth"),
+        (APART, "CD28 - +mediated growth"),
+        (["CD28", "-", "mediated"], "CD28 - mediated"),
+        (["(p50/p65),"], "( p50 +/ +p65 ) ,"),
+        (["IL‑2"], "IL +‑ +2"),
+        ([MARK + "a", ""], "a"),
+        ([], ""),
+    ],
+)
+def test_only_what_a_sign_joins_within_a_token_is_marked(tokens, expected):
+    assert marked(*tokens) == expected
+
+
+def test_a_mark_changes_a_pieces_characters_and_not_its_vector():
+    vocabulary = Vocabulary(("a", "kappa"), MARK + "a", (), marks_joins=True)
+    tokens = ["a", MARK + "a", MARK + "κ", ""]
+    words = Lookup(vocabulary).words(tf.constant(tokens))
+    assert words.word_ids.numpy().tolist() == [1, 1, 2, 0]
+    assert words.char_ids.numpy()[:2, :2].tolist() == [[2, 0], [1, 2]]
+    assert [vocabulary.key(token) for token in tokens] == ["a", "a", "kappa", ""]
+
+
+def corpus_of(text, path):
+    path.write_text(text)
+    documents = list(read_inputs(path))
+    return prepare_corpus(documents, documents, recipe("best")[1], splits_tokens=True)
+
+
+def test_training_reads_the_pieces_that_tagging_does(tmp_path):
+    chance = random.Random(1)
+    rows = [
+        ["".join(chance.choices("ab1-/(–", k=chance.randint(1, 5))) for _ in range(4)]
+        for _ in range(30)
+    ]
+    text = "".join("".join(f"{token} B-x\n" for token in row) + "\n" for row in rows)
+    corpus = corpus_of(text, tmp_path / "corpus.conll")
+    found = [" ".join(sentence.tokens).replace(MARK, "+") for sentence in corpus.train]
+    assert found == [marked(*row) for row in rows]
+
+
+@pytest.fixture(scope="module")
+def folder(tiny_job, tmp_path_factory):
+    root = tmp_path_factory.mktemp("joins")
+    corpus = corpus_of(CORPUS * 16, root / "corpus.conll")
+    train(replace(tiny_job("best", epochs=4, min_epoch_batches=60), corpus=corpus), root / "model")
+    return root / "model"
+
+
+def test_a_model_tells_given_tokens_apart_and_still_reads_running_text(folder):
+    model = load_model(folder)
+    assert Pipeline(model).predict([APART, JOINED]) == [[Span(0, 1, "protein")], []]
+    (document,) = Tagger(model).tag("IL-2 acts")
+    assert [entity.text for entity in document.entities] == ["IL-2"]
+
+
+def test_its_export_does_too(folder, tmp_path):
+    export = Export(export_model(load_model(folder), tmp_path / "export"))
+    inputs = {"tokens": [APART, [*JOINED, ""]] * 16, "lengths": [3, 2] * 16}
+    assert export.call("tokens", inputs)["tags"][:2, 0].tolist() == [b"S-protein", b"O"]
+    ids = dict(export.call("ids_32", inputs))
+    del ids["owners"]
+    assert (export.call("accelerator_32", ids)["tags"][:2, 0] > 0).tolist() == [True, False]
+
+
+def test_a_model_that_is_fine_tuned_without_marks_gets_none(folder, tiny_job):
+    parent = load_model(folder)
+    child = initial_model(replace(tiny_job("text"), model=parent.network.config, parent=parent))
+    assert parent.vocabulary.marks_joins and not child.vocabulary.marks_joins
