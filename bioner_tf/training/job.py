@@ -96,7 +96,7 @@ def initial_model(job: Job) -> Model:
         tuple(labels),
         joiners,
         inherited.lower_case,
-        marks_joins=config.splits_tokens and any(token.startswith(MARK) for token in tokens),
+        marks_joins=any(t.startswith(MARK) for s in job.corpus.train for t in s.tokens),
     )
     network = Network(config, vocabulary)
     if job.vectors is not None:
