@@ -1,6 +1,8 @@
 """Parse the command line, run one subcommand, and turn its faults into one line."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import importlib.metadata
 import logging
@@ -30,6 +32,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Or the interpreter would spend its last second searching TensorFlow's objects for garbage.
+    atexit.register(gc.freeze)
     args = build_parser().parse_args(argv)
     return report_faults(lambda: args.run(args))
 
