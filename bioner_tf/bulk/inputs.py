@@ -9,8 +9,10 @@ from pathlib import Path
 
 from bioner_tf.bulk import storage
 from bioner_tf.data.formats import brat, input_files
-from bioner_tf.data.formats.listing import paths_below
+from bioner_tf.data.formats.listing import may_enter, paths_below, warn_if_closed
 from bioner_tf.errors import BionerError
+
+_WILDCARD = re.compile(r"[*?[]")
 
 
 @dataclass(frozen=True)
@@ -52,27 +54,34 @@ def _local_matches(pattern: str) -> list[str]:
     if Path(pattern).exists():
         return [pattern]
     spellings = _spellings(pattern, r"(?<=[^/])\*\*|\*\*(?=[^/])", ("*", "*/**/*"))
-    found = sorted({name for each in spellings for name in _glob(each)})
+    searched: set[Path] = set()
+    found = sorted({name for each in spellings for name in _glob(each, searched)})
+    for folder in sorted(searched):
+        warn_if_closed(folder)
     return [name for name in found if not Path(name).is_dir()] or found
 
 
-def _glob(pattern: str) -> Iterator[str]:
+def _glob(pattern: str, searched: set[Path]) -> Iterator[str]:
     """`**` must be a whole name. The library's own would follow a loop of links for hours."""
     head, crosses, rest = pattern.partition("**")
+    # The library says nothing of a folder that it may not read.
+    fixed = _WILDCARD.split(head)[0].rfind("/")
+    for slash in (i for i, character in enumerate(head) if character == "/" and i >= fixed):
+        searched.update(map(Path, glob.glob(head[: slash + 1])))  # noqa: PTH207
     names = glob.glob(head or "./")  # noqa: PTH207
     if not crosses:
         yield from names
         return
-    for top in map(Path, names):
+    for top in filter(may_enter, map(Path, names)):
         for folder in filter(Path.is_dir, (top, *paths_below(top))):
-            yield from _glob(f"{glob.escape(str(folder))}/{rest.lstrip('/') or '*'}")
+            yield from _glob(f"{glob.escape(str(folder))}/{rest.lstrip('/') or '*'}", searched)
 
 
 def _remote_matches(pattern: str) -> list[str]:
     """Beam's `**/` needs a folder, and its `*` takes hidden files and a bucket's folder markers."""
     spellings = _spellings(pattern, r"(?<=/)\*\*/", ("", "**/"))
     found = sorted({file.path for each in spellings for file in storage.match(each)})
-    fixed = re.split(r"[*?[]", pattern)[0].rindex("/")
+    fixed = _WILDCARD.split(pattern)[0].rindex("/")
     return [name for name in found if "/." not in name[fixed:] and not name.endswith("/")]
 
 

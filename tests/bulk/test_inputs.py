@@ -47,3 +47,16 @@ def test_loops_of_links_end_and_a_dangling_one_is_left_to_a_worker(write_input, 
         (folder / name).symlink_to(folder.parent)
     (folder / "gone.jsonl").symlink_to(tmp_path / "nowhere")
     assert found(f"{tmp_path}/in/**/*.jsonl") == ["a", "g"]
+
+
+@pytest.mark.parametrize("pattern", ["*/*.jsonl", "**/*.jsonl", "**.jsonl", "20*/**", "*/a.jsonl"])
+def test_a_folder_that_a_pattern_may_not_search_is_named_once(
+    write_input, tmp_path, monkeypatch, caplog, pattern
+):
+    write_input("2024/a.jsonl")
+    closed = tmp_path / "in/2025"
+    closed.mkdir()
+    # Permissions do not bind root.
+    monkeypatch.setattr("os.access", lambda path, _: path != closed)
+    assert found(f"{tmp_path}/in/{pattern}") == ["a"]
+    assert caplog.messages == [f"{closed}: skipped, since you may not read this folder"]

@@ -50,8 +50,7 @@ def _readable_files(folder: Path, format: str | None) -> list[str]:
     names, skipped = [], []
     for path in paths_below(folder):
         if path.is_dir():
-            if not _may_enter(path):
-                Origin(str(path)).warn("skipped, since you may not read this folder")
+            warn_if_closed(path)
             continue
         suffix = split_name(path.name)[1]
         if format == "brat":
@@ -83,9 +82,14 @@ def paths_below(folder: Path, entered: set[Path] | None = None) -> Iterator[Path
         elif path.resolve() not in entered:
             entered.add(path.resolve())
             yield path
-            if _may_enter(path):
+            if may_enter(path):
                 yield from paths_below(path, entered)
 
 
-def _may_enter(folder: Path) -> bool:
+def warn_if_closed(folder: Path) -> None:
+    if not may_enter(folder):
+        Origin(str(folder)).warn("skipped, since you may not read this folder")
+
+
+def may_enter(folder: Path) -> bool:
     return os.access(folder, os.R_OK | os.X_OK)
