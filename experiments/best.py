@@ -29,13 +29,6 @@ flags.DEFINE_string("vectors", None, "A word-vector file. Default: the bundled m
 flags.DEFINE_string("name", "best", "Of the run.")
 flags.DEFINE_multi_string("change", [], "A setting of the recipe, as NAME=VALUE; seed is one.")
 flags.DEFINE_string("output", "runs/best", "Where <name>-<seed>/ and its .json go.")
-flags.DEFINE_spaceseplist("teachers", [], "Model folders that label --abstracts to learn from.")
-flags.DEFINE_spaceseplist("abstracts", [], "Files of unlabelled text, for --teachers.")
-flags.register_multi_flags_validator(
-    ["teachers", "abstracts"],
-    lambda given: bool(given["teachers"]) == bool(given["abstracts"]),
-    "give both --teachers and --abstracts, or neither",
-)
 flags.DEFINE_bool("test", False, "Score the test set too. Only for the finished recipe.")
 
 # In half precision, as many rows of 200 as fit the package.
@@ -81,13 +74,9 @@ def main() -> None:
     from bioner_tf.training.corpus import prepare_corpus
     from bioner_tf.training.job import Job, corpus_vectors, vectors_of
     from bioner_tf.training.loop import train
-    from experiments.distillation import student_corpus
 
     corpus = prepare_corpus(documents, None, config, shape.splits_tokens)
-    if teachers := [load_model(folder) for folder in FLAGS.teachers]:
-        corpus = student_corpus(corpus, teachers, read_inputs(FLAGS.abstracts))
-        vectors = vectors_of(teachers[0])
-    elif FLAGS.vectors:
+    if FLAGS.vectors:
         vectors = corpus_vectors(Path(FLAGS.vectors), corpus, config)
     else:
         vectors = vectors_of(load_model())
@@ -96,9 +85,6 @@ def main() -> None:
     folder = Path(FLAGS.output, f"{FLAGS.name}-{config.seed}")
     model = train(Job(corpus, shape, config, dataclasses.replace(vectors, table=table)), folder)
     result = results.describe_run(FLAGS.name, commit, model.provenance)
-    if teachers:
-        result["teacher_seeds"] = [teacher.provenance["train"]["seed"] for teacher in teachers]
-        result["abstracts"] = [Path(file).name for file in FLAGS.abstracts]
     tagger = Tagger(model)
     result |= {name: _scores(tagger, gold) for name, gold in scored.items()}
     results.write_result(folder.with_name(f"{folder.name}.json"), result)
