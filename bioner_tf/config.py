@@ -18,7 +18,6 @@ class ModelConfig:
     char_units: int = 100
     word_units: int = 300
     dropout: float = 0.5
-    word_dropout: float = 0.0  # the share of a batch's words that train without their vector
     constrained: bool = False  # decode legal IOBES only
     splits_tokens: bool = False  # cut a corpus's own tokens at punctuation, as running text is
 
@@ -77,7 +76,7 @@ def recipe(name: str, variant: str = FULL_MODEL) -> tuple[ModelConfig, TrainConf
     if name == "text":
         return shape, config
     return (
-        replace(shape, char_dim=32, char_units=50, word_units=200, word_dropout=0.1),
+        replace(shape, char_dim=32, char_units=50, word_units=200),
         replace(
             config,
             learning_rate=0.003,

@@ -70,8 +70,6 @@ class Network(keras.layers.Layer):
     def embed(self, words: Words, kernel: Kernel, training: bool = False) -> tf.Tensor:
         """Each word's vector, joined with that of its spelling."""
         vectors = self.vectors(words)
-        if training and self.config.word_dropout:
-            vectors = self.dropout.blank_rows(vectors, self.config.word_dropout)
         if not self.config.characters:
             return vectors
         spelled = self.char_encoder.encode(words.char_ids, words.char_lengths, kernel, training)

@@ -64,7 +64,9 @@ def load_model(folder: str | os.PathLike[str] | None = None) -> Model:
     with reading(folder / MANIFEST) as path:
         manifest = json.loads(path.read_bytes())
         check_version(manifest["format_version"], FORMAT_VERSION, path)
-        config = ModelConfig(**manifest["config"])
+        shape = dict(manifest["config"])
+        shape.pop("word_dropout", None)  # of version 2; it acted only in training
+        config = ModelConfig(**shape)
         slope, intercept = map(float, manifest["calibration"])
         provenance = dict(manifest["provenance"])
     with reading(folder / VOCABULARY) as path:

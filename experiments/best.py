@@ -1,6 +1,6 @@
 """Train the `best` recipe on JNLPBA, and score it on the corpus's tokens and on running text.
 
-python -m experiments.best --name=no-word-dropout --change=word_dropout=0
+python -m experiments.best --name=no-marks --change=marks_joins=false
 """
 
 import dataclasses

@@ -90,17 +90,3 @@ def test_tables_and_transitions_start_glorot_uniform_as_in_tensorflow_1():
         limit = np.sqrt(6 / sum(weights[name].shape))
         assert 0.97 * limit < np.abs(weights[name]).max() <= limit
     assert not np.any(weights["dense.bias"])
-
-
-def test_word_dropout_blanks_whole_vectors_and_only_in_training(tiny_job):
-    job = tiny_job("best")
-    model = initial_model(
-        dataclasses.replace(job, model=dataclasses.replace(job.model, word_dropout=0.25))
-    )
-    words = Lookup(model.vocabulary).words(tf.constant(["cells"] * 2000))
-    plain, trained = (model.network.embed(words, Packed, flag).numpy() for flag in (False, True))
-    is_blank = ~trained[:, :8].any(axis=1)
-    assert plain[:, :8].all()
-    assert is_blank.mean() == pytest.approx(0.25, abs=0.04)
-    np.testing.assert_allclose(trained[~is_blank], plain[~is_blank], atol=1e-6)
-    np.testing.assert_allclose(trained[:, 8:], plain[:, 8:], atol=1e-6)

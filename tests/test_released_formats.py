@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from bioner_tf.data.stored import MANIFEST, VOCABULARY
 from bioner_tf.tagger import Tagger
 from bioner_tf.training.loop import train
 
@@ -29,3 +30,13 @@ def test_a_finished_run_is_recognised(tiny_job, tmp_path):
     folder = shutil.copytree(STORED / "model", tmp_path / "run")
     assert train(tiny_job(epochs=15), folder).provenance["release"] == "0.1.0"
     assert (folder / "model.json").read_bytes() == (STORED / "model" / "model.json").read_bytes()
+
+
+def test_a_model_folder_of_version_2_opens(tmp_path):
+    folder = shutil.copytree(STORED / "model", tmp_path / "model")
+    manifest, names = (json.loads((folder / f).read_bytes()) for f in (MANIFEST, VOCABULARY))
+    manifest |= {"format_version": 2, "config": manifest["config"] | {"word_dropout": 0.1}}
+    (folder / MANIFEST).write_text(json.dumps(manifest))
+    (folder / VOCABULARY).write_text(json.dumps(names | {"lower_case": False}))
+    text = "IL-2 activates T cells."
+    assert list(Tagger.load(folder).tag(text)) == list(Tagger.load(STORED / "model").tag(text))

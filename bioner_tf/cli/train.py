@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     parent = None
     if args.parent:
         parent = load_model(BUNDLED if args.parent == "bundled" else args.parent)
-        shape = dataclasses.replace(parent.network.config, word_dropout=shape.word_dropout)
+        shape = parent.network.config
     if args.vectors and not shape.pretrained_words:
         raise BionerError("this variant learns its own word table; leave out --vectors")
     if shape.pretrained_words and not (args.vectors or parent):

@@ -8,16 +8,11 @@ class ByteDropout(keras.layers.Dropout):
     """Rates are rounded to a multiple of 1/256, which leaves the paper's 0.5 exact."""
 
     def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
-        threshold = _threshold(self.rate)
+        threshold = min(round(256 * self.rate), 255)
         if not training or not threshold:
             return inputs
         kept = tf.cast(self._noise(tf.shape(inputs)) >= threshold, inputs.dtype)
         return inputs * (kept * (256 / (256 - threshold)))
-
-    def blank_rows(self, inputs: tf.Tensor, rate: float) -> tf.Tensor:
-        """Zero whole rows, and leave the others at their scale."""
-        kept = self._noise(tf.shape(inputs)[:1]) >= _threshold(rate)
-        return inputs * tf.cast(kept, inputs.dtype)[:, None]
 
     def _noise(self, shape: tf.Tensor) -> tf.Tensor:
         size = tf.reduce_prod(shape)
@@ -26,7 +21,3 @@ class ByteDropout(keras.layers.Dropout):
             seed += tf.stack([tf.cast(replica.replica_id_in_sync_group, tf.int32), 0])
         words = tf.random.stateless_uniform([(size + 3) // 4], seed, None, None, tf.int32)
         return tf.reshape(tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size], shape)
-
-
-def _threshold(rate: float) -> int:
-    return min(round(256 * rate), 255)

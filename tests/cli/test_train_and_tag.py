@@ -45,7 +45,7 @@ def test_fine_tuning_onto_a_new_label_from_running_text(trained_folder, tmp_path
     )
     assert json.loads((model / "vocabulary.json").read_text())["labels"] == ["drug"]
     shape = json.loads((model / "model.json").read_text())["config"]
-    assert (shape["word_units"], shape["word_dropout"]) == (12, 0.1)  # the parent's, the recipe's
+    assert shape["word_units"] == 12  # the parent's, not the recipe's
     assert bioner(capsys, "tag", "--model", model, "--text", "We found aspirin.")[0] == 0
 
 

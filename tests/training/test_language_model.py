@@ -15,7 +15,7 @@ from bioner_tf.training.step import TrainStep
 @pytest.mark.parametrize("kernel", [Packed, Padded])
 def test_the_loss_is_that_of_guessing_each_neighbour_token_by_token(tiny_job, kernel):
     job = tiny_job("best")
-    shape = dataclasses.replace(job.model, dropout=0, word_dropout=0)
+    shape = dataclasses.replace(job.model, dropout=0)
     model = initial_model(dataclasses.replace(job, model=shape))
     network, head = model.network, NextWord(model.network)
     sentences = [["cells"], *(sentence.tokens for sentence in job.corpus.train[:3])]
