@@ -50,6 +50,7 @@ def departures(runs: list[Result]) -> list[str]:
     notes = set()
     for run in runs:
         recipe = asdict(VARIANTS[run["variant"]]) | asdict(TrainConfig())
+        recipe["word_dropout"] = 0.0  # a setting that stored results may still name
         used = run["config"]["model"] | run["config"]["train"]
         if used["epochs"] != recipe["epochs"]:
             limits = f"at most {used['epochs']} epochs, not {recipe['epochs']}"
