@@ -27,6 +27,7 @@ from bioner_tf.errors import BionerError
 _OFFSETS = r"\d{1,12} +\d{1,12}\b"
 _SPAN = re.compile(rf"T\S*\s+(\S+)\s+({_OFFSETS}(?: *; *{_OFFSETS})*)(?:\s(.*))?$")
 _OTHER_LINE = re.compile(r"(?:[REAMN#]\S*|\*)\s")
+_CRLF = re.compile(r"(?<!\r)\r+\n")
 _LONGEST_STEM_BYTES = 200
 
 
@@ -53,10 +54,11 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
         raise BionerError(f"its text is missing; put {stem}.txt beside it", name)
     mentions = list(_mentions(lines, name))
     # Tools disagree on whether offsets count a byte-order mark and the CR of a CRLF.
-    plain = saved.removeprefix("\ufeff")
+    # A file that was converted twice has two of each.
+    plain = saved.lstrip("\ufeff")
     kept = [line for _, line in lines]
     origin = Origin(name, None, "brat", kept, has_extras=len(lines) > len(mentions))
-    text = best_reading([plain, plain.replace("\r\n", "\n"), saved], mentions, origin)
+    text = best_reading([plain, _CRLF.sub("\n", plain), saved], mentions, origin)
     yield annotated(stem, text, mentions, origin)
 
 

@@ -63,3 +63,11 @@ def test_a_folder_with_files_is_not_replaced(tmp_path):
     pair(tmp_path, "a", "")
     with pytest.raises(BionerError, match="already exists"):
         write_documents([], tmp_path, "brat")
+
+
+@pytest.mark.parametrize("text", ["\ufeff\ufeffA\nIL-2", "A\r\r\nIL-2"])
+def test_a_text_that_was_converted_twice_reads_as_the_clean_one(tmp_path, text):
+    pair(tmp_path, text, "T1\tprotein 2 6\tIL-2\n")
+    (document,) = read_inputs(tmp_path)
+    assert document.text == "A\nIL-2"
+    assert [entity.text for entity in document.entities] == ["IL-2"]
