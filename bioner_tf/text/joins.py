@@ -14,7 +14,7 @@ _SIGNS = "-/"
 
 
 def mark_joins(pieces: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
-    """The pieces, marked where one of them follows a sign in its token, or is a sign that follows.
+    """Mark each piece that goes on with its token, and is a hyphen or slash or follows one.
 
     `owners` numbers each piece's token. Brackets and commas that cling to a word change nothing.
     """
