@@ -122,8 +122,11 @@ def _nodes(record: Node, origin: Origin) -> Iterator[Node]:
     yield record
     for passage in passages:
         sentences = field(passage, "sentences", list, origin, [])
-        yield passage
-        yield from sentences
+        for node in (passage, *sentences):
+            misplaced = ("documents", "passages", *(() if node is passage else ("sentences",)))
+            if key := next((key for key in misplaced if field(node, key, list, origin, [])), ""):
+                raise origin.error(f'a passage or sentence holds "{key}"; mend the brackets')
+            yield node
 
 
 def _layout(record: Node, origin: Origin, in_bytes: bool) -> _Layout:

@@ -22,7 +22,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         own_collection, record = bioc.to_record(document)
         if early is None:
-            collection, early = own_collection, dict(own_collection)
+            collection, early = own_collection, _own_fields(own_collection)
             yield dumps(early | {"documents": []}).removesuffix("]}") + "\n" + dumps(record)
         else:
             yield ",\n" + dumps(record)
@@ -30,8 +30,13 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         yield '{"documents": ['
     # A file may state the collection's fields after its documents.
     fields: bioc.Node = dict.fromkeys(bioc.COLLECTION_FIELDS, "") | {"infons": {}} | collection
-    late = [key for key in fields if key not in (early or ())]
+    late = [key for key in _own_fields(fields) if key not in (early or ())]
     yield "\n]" + "".join(f", {dumps(key)}: {dumps(fields[key])}" for key in late) + "}\n"
+
+
+def _own_fields(collection: bioc.Node) -> bioc.Node:
+    """Passages beside the documents were read as one more document."""
+    return {key: value for key, value in collection.items() if key != "passages"}
 
 
 def _collection(cursor: Cursor, reader: bioc.Reader) -> Iterator[Record]:

@@ -95,7 +95,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
                 )
             padding = ["_"] * (width - len(rows[0]))
             lines += [*comments, *("\t".join([*row[:-1], *padding, row[-1]]) for row in rows), ""]
-        yield "".join(f"{line}\n" for line in lines)
+        # At the very start of a line, U+FEFF would be read as a byte-order mark.
+        yield "".join(f" {line}\n" if line[:1] == "\ufeff" else f"{line}\n" for line in lines)
     if needs_marker:
         yield "-DOCSTART-\n"
 

@@ -46,11 +46,15 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         head, tail = kept or (_text_lines(document_id, document.text), [])
         broken = [entity for entity in new if entity.fragments]
         warn_unwritten(document, broken, "PubTator has no discontinuous spans")
+        # With no abstract after it, the title's line break is not read back.
+        size = len(document.text) - (document.text.find("\n") == len(document.text) - 1)
+        cut_off = [entity for entity in new if not entity.fragments and entity.end > size]
+        warn_unwritten(document, cut_off, "PubTator has no line break after a lone title")
         mentions = [
             f"{document_id}\t{entity.start}\t{entity.end}\t{one_line(entity.text)}\t"
             f"{one_line(entity.label)}\t{_NO_CONCEPT}"
             for entity in new
-            if not entity.fragments
+            if not entity.fragments and entity.end <= size
         ]
         yield "\n".join([*head, *mentions, *tail]) + "\n\n"
 
