@@ -24,10 +24,22 @@ from bioner_tf.errors import BionerError
 
 _MARKER = re.compile(r"\s*(?:-DOCSTART-|###MEDLINE:(\S*)|#\s*(?:doc_id|newdoc id)\s*=(.*))", re.I)
 _COMMENT = re.compile(r"# ?\w+ = ")
-_TAG_HEADINGS = ("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "entity")
+_NEW_HEADING = "predicted"
+_TAG_HEADINGS = (
+    "tag",
+    "tags",
+    "label",
+    "labels",
+    "ner",
+    "ner_tag",
+    "ner_tags",
+    "entity",
+    _NEW_HEADING,
+)
 # A first document may lack its marker. A file with none this far in is taken to mark none.
 _UNMARKED_SENTENCES = 2000
 _TELLING_ROWS = 5
+_TABS_DECLARED = "# separator = tab"
 
 
 class _Block(NamedTuple):
@@ -37,6 +49,8 @@ class _Block(NamedTuple):
     rows: list[list[str]]
     comments: list[str]
     size: int
+    # Only a file's first sentence can have a header row above it.
+    header: list[str]
 
 
 class _Kept(NamedTuple):
@@ -50,7 +64,7 @@ class _FileEntities(tuple[Entity, ...]):
 
 
 def resembles(lines: list[str]) -> bool:
-    if _MARKER.match(lines[0]):
+    if _MARKER.match(lines[0]) or _declares_tabs(lines):
         return True
     rows = [(line, _columns(line)) for line in lines if not line.startswith("#")]
     tagged = [(line, row) for line, row in rows if len(row) > 1 and _is_tag(row[-1])]
@@ -77,18 +91,20 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
     """Write IOB2. Predictions for a CoNLL file go into a new column, after the file's own."""
-    width, marking, needs_marker = 0, False, False
-    for document in documents:
-        kept = kept_and_new(document, "conll")[0]
-        marker = kept.marker if kept else ""
-        marking = marking or bool(marker) or not kept or needs_marker
+    width, needs_marker = 0, False
+    for marker, document in _with_markers(documents):
+        kept = _kept(document)
         # Sentences without a marker are one document only if a marker follows them.
-        needs_marker = not marking and len(kept.blocks) > 1
-        lines = (
-            [marker or f"# doc_id = {one_line(document.id).strip() or '_'}", ""] if marking else []
-        )
+        needs_marker = not marker and len(document.sentences or ()) > 1
+        lines = [marker, ""] if marker else []
         for comments, rows in _sentence_rows(document, kept):
-            width = width or len(rows[0])
+            if not width:
+                width = len(rows[0])
+                if _has_only_phrases(rows) and not _declares_tabs(comments):
+                    lines.append(_TABS_DECLARED)
+                if kept and (header := kept.blocks[0].header):
+                    is_widened = width > len(kept.blocks[0].rows[0])
+                    lines.insert(0, "\t".join([*header, _NEW_HEADING] if is_widened else header))
             if len(rows[0]) > width:
                 raise origin_of(document).error(
                     "has more columns than the input before it; write it to a file of its own"
@@ -107,6 +123,36 @@ def token_lines(document: Document) -> list[int]:
     return [block.line + row for block in blocks for row in range(len(block.rows))]
 
 
+def _kept(document: Document) -> _Kept | None:
+    kept: _Kept | None = kept_and_new(document, "conll")[0]
+    return kept
+
+
+def _with_markers(documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
+    """Documents that had no marker get one only where the reader would join or split them."""
+    documents = iter(documents)
+    held: list[Document] = []
+    patience, size = _UNMARKED_SENTENCES, 0
+    for document in documents:
+        kept = _kept(document)
+        held.append(document)
+        if not kept or kept.marker or len(kept.blocks) > 1:
+            break
+        size += kept.blocks[0].size
+        if len(held) > patience or size > MAX_DOCUMENT_CHARACTERS + 1:
+            yield from (("", each) for each in held)
+            held, patience = [], 0
+    else:
+        yield from (("", each) for each in held)
+        return
+    for index, document in enumerate(itertools.chain(held, documents)):
+        kept = _kept(document)
+        if kept and (kept.marker or (patience and not index)):
+            yield kept.marker, document
+        else:
+            yield f"# doc_id = {one_line(document.id).strip() or '_'}", document
+
+
 def _sentence_rows(
     document: Document, kept: _Kept | None
 ) -> Iterator[tuple[list[str], list[list[str]]]]:
@@ -118,7 +164,7 @@ def _sentence_rows(
     for index, (tokens, spans) in enumerate(sentences):
         tags = map(one_line, spans_to_tags(spans, len(tokens), "iob2"))
         if kept:
-            _, rows, comments, _ = kept.blocks[index]
+            rows, comments = kept.blocks[index].rows, kept.blocks[index].comments
             rows = [row[:-1] for row in rows] if replaces_tags else rows
         else:
             rows, comments = [[one_line(token)] for token in tokens], []
@@ -144,6 +190,14 @@ def _columns(line: str) -> list[str]:
     return columns
 
 
+def _has_only_phrases(rows: list[list[str]]) -> bool:
+    return all(" " in row[0].strip() for row in rows)
+
+
+def _declares_tabs(comments: list[str]) -> bool:
+    return _TABS_DECLARED in (comment.strip().lower() for comment in comments)
+
+
 def _refusing_mixed_separators(items: Iterator[str | _Block], name: str) -> Iterator[str | _Block]:
     """Between tabs a token may hold a space, but not each of a file's first tokens does."""
     held: list[str | _Block] = []
@@ -151,7 +205,7 @@ def _refusing_mixed_separators(items: Iterator[str | _Block], name: str) -> Iter
     for item in items:
         held.append(item)
         if isinstance(item, _Block):
-            if not all(" " in row[0].strip() for row in item.rows):
+            if _declares_tabs(item.comments) or not _has_only_phrases(item.rows):
                 rows = 0
                 break
             rows, line = rows + len(item.rows), line or item.line
@@ -159,7 +213,10 @@ def _refusing_mixed_separators(items: Iterator[str | _Block], name: str) -> Iter
             break
     if rows > 1:
         raise BionerError(
-            "both spaces and tabs seem to separate the columns; use only one of them", name, line
+            "both spaces and tabs seem to separate the columns; use only one of them, "
+            f"or, if the tokens hold spaces, open the file with the line '{_TABS_DECLARED}'",
+            name,
+            line,
         )
     return itertools.chain(held, items)
 
@@ -167,14 +224,15 @@ def _refusing_mixed_separators(items: Iterator[str | _Block], name: str) -> Iter
 def _markers_and_blocks(stream: IO[bytes], name: str) -> Iterator[str | _Block]:
     rows: list[list[str]] = []
     comments: list[str] = []
+    header: list[str] = []
     width = size = first_line = 0
     for number, line in itertools.chain(numbered_lines(stream, name), [(0, "")]):
         columns = _columns(line)
         marker = _MARKER.match(line)
         if marker or not columns:
             if rows:
-                yield _Block(first_line, rows, comments, size)
-                rows, comments, size = [], [], 0
+                yield _Block(first_line, rows, comments, size, header)
+                rows, comments, size, header = [], [], 0, []
             if marker:
                 yield line.strip()
             continue
@@ -185,6 +243,7 @@ def _markers_and_blocks(stream: IO[bytes], name: str) -> Iterator[str | _Block]:
                 comments.append(line)
                 continue
             if not width and len(columns) > 1 and columns[-1].lower() in _TAG_HEADINGS:
+                header = columns
                 continue
         is_short = len(columns) == (width or 2) - 1 or (not width and line.startswith(" \t"))
         if line[0] in " \t" and is_short and _is_tag(columns[-1]):

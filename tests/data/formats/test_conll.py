@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from bioner_tf.data.formats import conll
@@ -104,3 +106,40 @@ def test_spaces_beside_tabs_are_not_taken_for_part_of_each_token(read):
     with pytest.raises(BionerError, match="input:1: both spaces and tabs"):
         read("IL-2 NN\tB-X\nbinds VBZ\tO\n")
     assert len(read("New York\tB-X\nLos Angeles\tB-X\n\nis\tO\n")) == 2
+
+
+def test_tokens_that_all_hold_spaces_are_written_so_that_they_read_back(read, written):
+    phrases = read("New York\tB-X\nLos Angeles\tB-X\n\nis\tO\n")[:1]
+    once = written(phrases, "conll")
+    assert once == "# separator = tab\nNew York\tB-X\nLos Angeles\tB-X\n\n"
+    assert read(once) == phrases
+    assert written(read(once), "conll") == once
+
+
+def test_joined_files_keep_their_documents_apart(read, written, monkeypatch):
+    monkeypatch.setattr(conll, "_UNMARKED_SENTENCES", 3)
+    files = ["a O\n\n" * count for count in (1, 2, 3, 4)]
+    files += ["b O\n\nc O\n\n-DOCSTART-\n", "d O\n\n-DOCSTART-\ne O\n", "###MEDLINE:1\nf O\n"]
+    for choice in itertools.product([read(file, "a.conll") for file in files], repeat=3):
+        for count in (1, 2, 3):
+            documents = list(itertools.chain(*choice[:count]))
+            back = read(written(documents, "conll"), "b.conll")
+            assert [each.text for each in back] == [each.text for each in documents]
+
+
+@pytest.mark.parametrize("content", ["a\tO\n\nb\tO\n\n", "a\tO\n\nb\tO\n\n-DOCSTART-\n\nc\tO\n\n"])
+def test_no_marker_is_added_where_none_is_needed(read, written, content):
+    assert written(read(content), "conll") == content
+
+
+def test_a_header_row_is_kept_and_names_the_new_column(read, written, tagged, mentions):
+    documents = read("Token\tTag\na\tO\n\nb\tO\n")
+    assert written(documents * 2, "conll") == "Token\tTag\n" + "a\tO\n\nb\tO\n\n" * 2
+    output = written([tagged(documents[0], "a")], "conll")
+    assert output == "Token\tTag\tpredicted\na\tO\tB-new\n\n"
+    assert mentions(read(output)) == [("a", "new")]
+
+
+def test_a_header_row_above_a_marker_is_still_recognised(read, written):
+    documents = read("Token\tTag\n-DOCSTART-\tO\n\na\tO\n\nb\tO\n", "a.conll")
+    assert read(written(documents, "conll")) == documents
