@@ -122,7 +122,12 @@ def _add_infons(element: Element, node: bioc.Node) -> None:
 
 def _string(value: Any) -> str:
     """BioC JSON may hold numbers and objects where XML has only text."""
-    return _NOT_XML.sub(" ", as_text(value))
+    return _NOT_XML.sub(_space_as_long, as_text(value))
+
+
+def _space_as_long(character: re.Match[str]) -> str:
+    """Offsets may count UTF-8 bytes, and an en space has three."""
+    return "\u2002" if character[0] >= "\ufffe" else " "
 
 
 def _markup(element: Element) -> str:

@@ -40,3 +40,14 @@ def test_a_conll_token_that_looks_like_a_byte_order_mark_is_kept(tmp_path):
     (tmp_path / "a.conll").write_text("a\tO\n \ufeff\tO\nb\tO\n", "utf-8")
     write_documents(read_inputs(tmp_path / "a.conll"), tmp_path / "b.conll")
     assert next(read_inputs(tmp_path / "b.conll")).text == "a \ufeff b"
+
+
+@pytest.mark.parametrize("character", ["\x01", "\ufffe", "\uffff"])
+def test_a_character_that_xml_cannot_hold_moves_no_byte_offset(tmp_path, character):
+    before = f"κ{character} α "
+    location = {"offset": len(before.encode()), "length": 3}
+    annotation = {"text": "p50", "infons": {"type": "X"}, "locations": [location]}
+    passage = {"offset": 0, "text": f"{before}p50 binds", "annotations": [annotation]}
+    (tmp_path / "a.json").write_text(json.dumps({"id": "1", "passages": [passage]}))
+    write_documents(read_inputs(tmp_path / "a.json", "bioc-json"), tmp_path / "b.xml")
+    assert next(read_inputs(tmp_path / "b.xml")).entities == (Entity(5, 8, "X", "p50"),)
