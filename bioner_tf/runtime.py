@@ -1,5 +1,6 @@
 """Start TensorFlow quietly, with threads that suit many small ops."""
 
+import atexit
 import contextlib
 import gc
 import importlib
@@ -13,12 +14,22 @@ from typing import Any
 from bioner_tf.errors import BionerError, unwritable
 
 STRATEGIES = ("mirrored", "tpu")
+# TensorFlow and Keras import these wherever they are installed, which takes a second.
+_UNUSED_BY_COMMANDS = ("matplotlib", "pandas", "scipy", "sklearn")
 
 
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def dedicate_process() -> None:
+    """Tune an interpreter that runs nothing but our command. A user's program is left alone."""
+    for name in _UNUSED_BY_COMMANDS:
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]  # so importing it fails
+    # Or the interpreter would spend its last second searching TensorFlow's objects for garbage.
+    atexit.register(gc.freeze)
 
 
 def start_tensorflow() -> None:
@@ -39,6 +50,9 @@ def start_tensorflow() -> None:
             gc.disable()
             stack.callback(gc.enable)
         importlib.import_module("tensorflow")
+        if not gc.get_freeze_count():  # Straight to the oldest generation, with no search.
+            gc.freeze()
+            gc.unfreeze()
 
 
 @contextlib.contextmanager

@@ -16,6 +16,7 @@ from multiprocessing.process import BaseProcess
 from bioner_tf.bulk.pipeline import run_pipeline
 from bioner_tf.bulk.task import Task
 from bioner_tf.errors import BionerError
+from bioner_tf.runtime import dedicate_process
 
 
 def share_out(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
@@ -75,6 +76,7 @@ def _work(flags: Sequence[str], pipe: Connection) -> None:
         tasks = pipe.recv()
     except (EOFError, OSError):  # The parent has been killed.
         return
+    dedicate_process()
     threading.Thread(target=_end_with_parent, args=(pipe,), daemon=True).start()
     logging.basicConfig(format="bioner: %(message)s", force=True)
     try:

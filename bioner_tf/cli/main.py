@@ -1,8 +1,6 @@
 """Parse the command line, run one subcommand, and turn its faults into one line."""
 
 import argparse
-import atexit
-import gc
 import importlib
 import importlib.metadata
 import logging
@@ -11,6 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from bioner_tf.errors import BionerError
+from bioner_tf.runtime import dedicate_process
 
 # Each module has `configure(parser)` and `run(args)`, and imports anything slow inside `run`.
 COMMANDS = ("tag", "train", "evaluate", "score", "convert", "vectors", "export", "serve", "bulk")
@@ -32,8 +31,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Or the interpreter would spend its last second searching TensorFlow's objects for garbage.
-    atexit.register(gc.freeze)
+    if argv is None:
+        dedicate_process()
     args = build_parser().parse_args(argv)
     return report_faults(lambda: args.run(args))
 
