@@ -1,10 +1,13 @@
 """The output folder as a whole: what belongs to the job, its drafts and its errors file."""
 
+import contextlib
 import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
 from bioner_tf.bulk import storage
 from bioner_tf.bulk.task import RECEIPTS, Task
+from bioner_tf.data.output import locked_folder
 from bioner_tf.errors import BionerError
 
 # Not `.jsonl`, so that `*.jsonl` is the documents and nothing else.
@@ -18,6 +21,11 @@ def is_output(folder: str, path: str) -> bool:
     if name.endswith(".jsonl"):  # A user's file may have a name like an output's, but no receipt.
         return bool(storage.describe(f"{folder}/{RECEIPTS}/{name.removesuffix('.jsonl')}.json"))
     return name == ERRORS or bool(storage.DRAFT_NAME.fullmatch(name))
+
+
+def claim(folder: str) -> contextlib.AbstractContextManager[None]:
+    """A second job would remove this one's drafts. Object stores have no locks."""
+    return locked_folder(Path(folder)) if storage.is_local(folder) else contextlib.nullcontext()
 
 
 def refuse_foreign_errors(folder: str) -> None:
@@ -34,11 +42,20 @@ def remove_drafts(folder: str) -> None:
                 storage.remove(file.path)
 
 
-def gather_errors(folder: str, faulty: Sequence[Task]) -> None:
-    if not faulty:
+def other_outputs(folder: str, tasks: Sequence[Task]) -> list[str]:
+    """The names of the outputs that earlier runs made from inputs that this one was not given."""
+    outputs, receipts = storage.listing(folder), storage.listing(f"{folder}/{RECEIPTS}")
+    names = {name.removesuffix(".json") for name in receipts} - {task.name for task in tasks}
+    return sorted(name for name in names if f"{name}.jsonl" in outputs)
+
+
+def gather_errors(folder: str, names: Sequence[str]) -> None:
+    """Join the refusals of the inputs that have these names in the folder."""
+    files = storage.listing(f"{folder}/{RECEIPTS}")
+    if not (parts := [files[f"{name}.log"] for name in names if f"{name}.log" in files]):
         storage.remove(f"{folder}/{ERRORS}")
         return
     with storage.atomic_file(f"{folder}/{ERRORS}") as errors:
-        for task in faulty:
-            with storage.open_file(task.errors_path) as part:
-                shutil.copyfileobj(part, errors)
+        for part in parts:
+            with storage.open_file(part.path) as file:
+                shutil.copyfileobj(file, errors)

@@ -28,37 +28,52 @@ def find_inputs(
     """Each file once, however often and in whatever spelling it is named."""
     found: dict[str, Input] = {}
     for pattern in patterns:
-        paths = [path for path in _expand(pattern, format) if not is_output(path)]
+        paths = [path for path in _expand(pattern, format, is_output) if not is_output(path)]
         if not paths:
             raise BionerError("holds only this job's own output; name the files to tag", pattern)
         found |= {path: _input(path, format) for path in paths if path not in found}
     return list(found.values())
 
 
-def _expand(pattern: str, format: str | None) -> list[str]:
+def _expand(pattern: str, format: str | None, is_output: Callable[[str], bool]) -> list[str]:
     if pattern == "-":
         raise BionerError("standard input cannot be resumed; name files, or use `bioner tag`")
+
+    def is_ignored(path: Path) -> bool:
+        return is_output(_absolute(path))
+
     local = storage.is_local(pattern)
-    if not (names := _local_matches(pattern) if local else _remote_matches(pattern)):
+    if not (names := _local_matches(pattern, is_ignored) if local else _remote_matches(pattern)):
         raise BionerError("no file matches this name or pattern", pattern)
     if not local:
         return names
     dangling = {name for name in names if not Path(name).exists()}  # for a worker to refuse
-    names = input_files((name for name in names if name not in dangling), format) + sorted(dangling)
-    # A link keeps its own name, since that tells the format.
-    return [str(path.parent.resolve() / path.name) for path in map(Path, names)]
+    names = input_files((name for name in names if name not in dangling), format, is_ignored)
+    return [_absolute(Path(name)) for name in (*names, *sorted(dangling))]
 
 
-def _local_matches(pattern: str) -> list[str]:
-    """The files that match, or else the folders. Beam's own matching passes over links."""
+def _absolute(path: Path) -> str:
+    """A link keeps its own name, since that tells the format."""
+    return str(path.parent.resolve() / path.name)
+
+
+def _local_matches(pattern: str, is_ignored: Callable[[Path], bool]) -> list[str]:
+    """The files that match, and the folders that add any. Beam's own matching passes over links."""
     if Path(pattern).exists():
         return [pattern]
     spellings = _spellings(pattern, r"(?<=[^/])\*\*|\*\*(?=[^/])", ("*", "*/**/*"))
     searched: set[Path] = set()
     found = sorted({name for each in spellings for name in _glob(each, searched)})
-    for folder in sorted(searched):
+    folders = {path for path in map(Path, found) if path.is_dir()}
+    for folder in sorted(searched | folders):
         warn_if_closed(folder)
-    return [name for name in found if not Path(name).is_dir()] or found
+    files = set(map(Path, found)) - folders
+
+    def adds_files(folder: Path) -> bool:
+        others = (path for path in paths_below(folder) if path not in files)
+        return may_enter(folder) and any(path.is_file() and not is_ignored(path) for path in others)
+
+    return [name for name in found if Path(name) in files or adds_files(Path(name))]
 
 
 def _glob(pattern: str, searched: set[Path]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The Beam pipeline and its options."""
 
 import argparse
+import difflib
 import logging
 from collections.abc import Sequence
 
@@ -15,6 +16,9 @@ from bioner_tf.runtime import usable_cores
 
 # Beam's own default, DirectRunner, first tries to download Prism.
 LOCAL_RUNNER = "FnApiRunner"
+_OWN_OPTIONS = ("--output", "--model", "--min-score", "--format")
+
+logger = logging.getLogger(__name__)
 
 
 def use_options(flags: Sequence[str]) -> int | None:
@@ -34,12 +38,15 @@ def use_options(flags: Sequence[str]) -> int | None:
         add_extra_args_fn=set_aside_unknown, retain_unknown_options=True
     )
     for flag in unknown:
+        if meant := difflib.get_close_matches(flag.partition("=")[0], _OWN_OPTIONS, 1, 0.8):
+            raise BionerError(f"neither bioner nor Beam knows {flag!r}; did you mean {meant[0]}?")
         # A cluster's job server has options that only it knows.
         if not (values["runner"] and flag.startswith("--")):
             raise BionerError(
                 f"neither bioner nor Beam knows {flag!r}; "
                 "name the inputs together, and Beam's options after them as --name=value"
             )
+        logger.warning("neither bioner nor Beam knows %r; it goes to the runner", flag)
     if values["direct_num_workers"] < 0:
         raise BionerError("--direct_num_workers cannot be negative")
     FileSystems.set_options(options)

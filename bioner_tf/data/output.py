@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from bioner_tf.errors import unwritable
+from bioner_tf.errors import BionerError, unwritable
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # Names for a descriptor, which the shell may have opened on a file for appending.
@@ -62,6 +62,29 @@ def open_output(path: Path, gzip_level: int = 6) -> Iterator[IO[bytes] | gzip.Gz
         # After a power cut, the name must not be there without the data.
         file.flush()
         os.fsync(file.fileno())
+
+
+def make_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise BionerError("this is a file; name a folder for the output", folder)
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextlib.contextmanager
+def locked_folder(folder: Path) -> Iterator[None]:
+    """Make the folder, and hold it against other runs until this one ends in any way."""
+    import fcntl  # Windows lacks it, and the commands that lock nothing still run there.
+
+    make_folder(folder)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BionerError("another run is writing here; let it finish", folder) from None
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def write_text(path: Path, text: str) -> None:

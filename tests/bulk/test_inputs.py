@@ -17,7 +17,6 @@ def never(_):
     ("pattern", "initials"),
     [
         ("*.jsonl", "t"),
-        ("*", "t"),
         ("*/*.jsonl", "a"),
         ("**/*.jsonl", "abt"),
         ("**.jsonl", "abt"),
@@ -39,6 +38,14 @@ def test_a_local_pattern_follows_links_and_may_match_folders(write_input, tmp_pa
     write_input("2024/a.jsonl")
     (tmp_path / "in/2025").symlink_to(write_input("../elsewhere/b.jsonl").parent)
     assert found(f"{tmp_path}/in/*/*.jsonl") == found(f"{tmp_path}/in/20*") == ["a", "b"]
+
+
+def test_a_file_beside_matched_folders_does_not_hide_them(write_input, tmp_path, caplog):
+    for name in NAMES:
+        write_input(name)
+    (tmp_path / "in/empty").mkdir()
+    assert found(f"{tmp_path}/in/*") == ["a", "b", "t"]
+    assert not caplog.messages
 
 
 def test_loops_of_links_end_and_a_dangling_one_is_left_to_a_worker(write_input, tmp_path):

@@ -13,6 +13,7 @@ import pytest
 from bioner_tf import Tagger
 from bioner_tf.bulk import model, progress, storage, worker
 from bioner_tf.cli.main import main
+from bioner_tf.data.output import locked_folder
 from bioner_tf.data.stored import BUNDLED, MODEL_FILES
 
 
@@ -124,6 +125,19 @@ class TestResuming:
             counts = bulk(given, "--format", "jsonl", output=folder / below)[1]
             assert counts.startswith("files: 1 ")
 
+    def test_its_own_errors_file_is_not_reported_as_skipped(self, bulk, write_input):
+        folder = write_input("a.jsonl", tail="{\n").parent
+        for given in (folder, folder, folder / "*"):
+            _, counts, errors = bulk(given, output=folder / "out")
+            assert counts.startswith("files: 1 ")
+            assert errors.count("\n") == 1
+
+    def test_a_second_job_in_a_folder_is_refused(self, bulk, write_input, out):
+        with locked_folder(out):
+            (draft := out / f".a.jsonl.{'0' * 32}.tmp").touch()
+            assert "another run is writing here" in bulk(write_input("a.jsonl"))[2]
+        assert draft.exists()
+
     def test_only_the_jobs_own_drafts_are_cleared(self, bulk, write_input, out):
         (out / ".receipts").mkdir(parents=True)
         for name in (f".a.jsonl.{'0' * 32}.tmp", f".receipts/.a.json.{'0' * 32}.tmp", "mine.tmp"):
@@ -156,7 +170,12 @@ class TestFaults:
         assert tagged_ids() == ["after", "bad.jsonl:0", "good.jsonl:0", "kept"]
         write_input("bad.jsonl")
         cut.unlink()
-        assert bulk(bad.parent)[0] == 0
+        status, _, errors = bulk(bad.parent)
+        assert status == 0
+        assert "also holds 1 outputs of inputs that are not named now, first cut-" in errors
+        assert (out / "errors.log").read_text() == f"{second}\n"
+        next(out.glob("cut-*")).unlink()
+        assert bulk(bad.parent)[::2] == (0, "")
         assert not (out / "errors.log").exists()
 
     @pytest.mark.parametrize("fault", [OSError(errno.EIO, "lost"), RecursionError("lost")])
@@ -212,10 +231,12 @@ class TestFaults:
             (["nowhere://a/*"], "no file system"),
             (["in", "--model", "in"], "no model.json here"),
             (["in", "--minscore=0.5"], "knows '--minscore=0.5'"),
+            (["in", "--runner=FnApiRunner", "--min_score=0.5"], "did you mean --min-score?"),
+            (["in", "--runner=FnApiRunner", "--modle", "x"], "did you mean --model?"),
             (["in", "--runner=FnApiRunner", "more.jsonl"], "knows 'more.jsonl'"),
             (["in", "--direct_num_workers=-1"], "negative"),
             (["in", "--runner=Nothing"], "Unexpected pipeline runner"),
-            (["in", "--output", "in/a.jsonl"], "File exists"),
+            (["in", "--output", "in/a.jsonl"], "in/a.jsonl: this is a file"),
         ],
     )
     def test_a_mistake_is_one_line(self, bulk, write_input, monkeypatch, arguments, message):

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from bioner_tf.data.formats import brat
@@ -15,15 +15,22 @@ StrPath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 
 
-def input_files(inputs: Iterable[StrPath], format: str | None = None) -> list[str]:
-    """A folder stands for the files below it. A brat pair is listed once, by its `.ann` file."""
+def input_files(
+    inputs: Iterable[StrPath],
+    format: str | None = None,
+    is_ignored: Callable[[Path], bool] = lambda _: False,
+) -> list[str]:
+    """A folder stands for the files below it. A brat pair is listed once, by its `.ann` file.
+
+    Files of an unknown suffix are skipped with a warning, unless `is_ignored` expects them.
+    """
     names: list[str] = []
     pairs: set[str] = set()
     for given in map(str, inputs):
         if given != STANDARD_STREAM and not Path(given).exists():
             raise BionerError(os.strerror(errno.ENOENT), given)
         is_folder = given != STANDARD_STREAM and Path(given).is_dir()
-        for name in _readable_files(Path(given), format) if is_folder else [given]:
+        for name in _readable_files(Path(given), format, is_ignored) if is_folder else [given]:
             if format in (None, "brat") and (annotations := brat.partner(name, ".ann")):
                 if annotations not in pairs:
                     names.append(annotations)
@@ -46,7 +53,9 @@ def refuse_own_input(output: Path, inputs: Iterable[StrPath]) -> None:
             raise BionerError("is one of the inputs; choose another name for the output", output)
 
 
-def _readable_files(folder: Path, format: str | None) -> list[str]:
+def _readable_files(
+    folder: Path, format: str | None, is_ignored: Callable[[Path], bool]
+) -> list[str]:
     names, skipped = [], []
     for path in paths_below(folder):
         if path.is_dir():
@@ -59,7 +68,7 @@ def _readable_files(folder: Path, format: str | None) -> list[str]:
             wanted = format is not None or SUFFIXES.get(suffix) in READABLE
         if wanted:
             names.append(str(path))
-        elif suffix != ".conf":  # brat's settings
+        elif suffix != ".conf" and not is_ignored(path):  # .conf is brat's settings
             skipped.append(path.name)
     if not names:
         raise BionerError("no file here has a known suffix; name files, or give --format", folder)
