@@ -6,7 +6,6 @@ python -m experiments.check_bulk --inputs=abstracts/
 import collections
 import dataclasses
 import itertools
-import json
 import os
 import random
 import shutil
@@ -24,6 +23,7 @@ from bioner_tf.data.formats import input_files, read_inputs, write_documents
 from bioner_tf.errors import BionerError
 from bioner_tf.runtime import usable_cores
 from experiments import results, script
+from experiments.script import BIONER
 
 FLAGS = flags.FLAGS
 flags.DEFINE_list("inputs", None, "Files or folders of abstracts.", required=True)
@@ -33,9 +33,8 @@ flags.DEFINE_integer("repeats", 3, "Timed runs of each command; the best counts.
 flags.DEFINE_integer("documents", 3000, "In each file of the smaller memory run.", lower_bound=1)
 flags.DEFINE_integer("kills", 5, "How often the last job is killed.", lower_bound=1)
 flags.DEFINE_integer("seed", 0, "Of the moments of the kills.")
-flags.DEFINE_string("output", str(results.COMMITTED / "bulk.json"), "The result file.")
+flags.DEFINE_string("output", "runs/bulk.json", "The result file.")
 
-_BIONER = [sys.executable, "-m", "bioner_tf"]
 _MIN_SPEED_RATIO = 0.85
 _MAX_MEMORY_RATIO = 1.2
 
@@ -74,17 +73,13 @@ def main() -> None:
         "seed": FLAGS.seed,
         "kills": kills,
         "checks": checks,
-        "passed": all(checks.values()),
     }
-    results.write_result(Path(FLAGS.output), result)
-    print(json.dumps(result, indent=1))
-    if failed := [name for name, passed in checks.items() if not passed]:
-        raise BionerError(f"the job failed on {', '.join(failed)}", FLAGS.output)
+    results.conclude_check(FLAGS.output, result, [name for name in checks if not checks[name]])
 
 
 def _bulk(inputs: Iterable[str | Path], folder: Path) -> list[str]:
     workers = f"--direct_num_workers={FLAGS.workers}"
-    return [*_BIONER, "bulk", "--output", str(folder), *map(str, inputs), workers]
+    return [*BIONER, "bulk", "--output", str(folder), *map(str, inputs), workers]
 
 
 def _run(command: list[str]) -> tuple[float, int]:
@@ -93,7 +88,7 @@ def _run(command: list[str]) -> tuple[float, int]:
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise BionerError(f"`bioner {command[len(_BIONER)]}` failed")
+        raise BionerError(f"`bioner {command[len(BIONER)]}` failed")
     kib = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
     return round(time.monotonic() - start, 2), round(kib / 1024)
 
@@ -112,7 +107,7 @@ def _documents(paths: Iterable[Path]) -> collections.Counter[int]:
 def _speed(inputs: list[str], tag_output: Path, folder: Path) -> results.Result:
     tag, bulk = [], []
     for _ in range(FLAGS.repeats):  # In turns, so that other load falls on both.
-        tag.append(_run([*_BIONER, "tag", "--output", str(tag_output), *inputs])[0])
+        tag.append(_run([*BIONER, "tag", "--output", str(tag_output), *inputs])[0])
         shutil.rmtree(folder, ignore_errors=True)
         bulk.append(_run(_bulk(inputs, folder))[0])
     return {"tag_seconds": tag, "bulk_seconds": bulk, "ratio": round(min(tag) / min(bulk), 3)}

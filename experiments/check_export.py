@@ -27,7 +27,6 @@ from bioner_tf.layers.layouts import Packed
 from bioner_tf.model_folder import Model
 from bioner_tf.pipeline import Pipeline
 from bioner_tf.text.folding import fold
-from bioner_tf.text.joins import MARK
 from bioner_tf.text.tokenizer import split_tokens
 from experiments import results, script
 
@@ -37,7 +36,7 @@ flags.DEFINE_list("abstracts", None, "Files to take non-ASCII abstracts from.", 
 flags.DEFINE_integer("non_ascii", 2000, "How many of those.", lower_bound=1)
 flags.DEFINE_integer("test", None, "Only so many of the JNLPBA test abstracts.", lower_bound=1)
 flags.DEFINE_string("python", sys.executable, "The interpreter that loads the export.")
-flags.DEFINE_string("output", str(results.COMMITTED / "export.json"), "The result file.")
+flags.DEFINE_string("output", "runs/export.json", "The result file.")
 
 # `Tagger` rounds to four places, and sums in another batch run in another order.
 _SCORE_TOLERANCE = 1e-3
@@ -73,12 +72,8 @@ def main() -> None:
         "commit": results.current_commit(),
         "client_tensorflow": bare["tensorflow"],
         **checks,
-        "passed": not failed,
     }
-    results.write_result(Path(FLAGS.output), result)
-    print(json.dumps(result, indent=1))
-    if failed:
-        raise BionerError(f"the export differs on {', '.join(failed)}", FLAGS.output)
+    results.conclude_check(FLAGS.output, result, failed)
 
 
 def _run_bare_client(folder: Path, texts: list[str]) -> Any:
@@ -128,10 +123,7 @@ def _model_tokens(model: Model, sentences: list[tuple[str, ...]]) -> list[list[s
         return [list(tokens) for tokens in sentences]
     flat = [token for tokens in sentences for token in tokens]
     pieces = iter(split_tokens(flat, model.vocabulary.marks_joins))
-    return [
-        [MARK * is_marked + token[a:b] for token in tokens for a, b, is_marked in next(pieces)]
-        for tokens in sentences
-    ]
+    return [[piece.string for _ in tokens for piece in next(pieces)] for tokens in sentences]
 
 
 def _accelerator_tags(

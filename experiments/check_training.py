@@ -7,7 +7,6 @@ import json
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -24,7 +23,7 @@ flags.DEFINE_string("train", None, "An annotated corpus; a small one is enough."
 flags.DEFINE_integer("epochs", 6, "Of each run.", lower_bound=1)
 flags.DEFINE_integer("kills", 5, "How often the second run is killed.", lower_bound=1)
 flags.DEFINE_integer("seed", 0, "Of the moments of the kills.")
-flags.DEFINE_string("output", str(results.COMMITTED / "training-kills.json"), "The result file.")
+flags.DEFINE_string("output", "runs/training-kills.json", "The result file.")
 
 
 def main() -> None:
@@ -53,18 +52,14 @@ def main() -> None:
         "unbroken_seconds": round(seconds, 1),
         "seed": FLAGS.seed,
         "kills": kills,
-        "passed": same,
     }
-    results.write_result(Path(FLAGS.output), result)
-    print(json.dumps(result, indent=1))
-    if not same:
-        raise BionerError("a resumed run gave another model", FLAGS.output)
+    results.conclude_check(FLAGS.output, result, [] if same else ["the resumed model"])
 
 
 def _train(folder: Path, kill_after: float | None = None) -> bool:
     """Whether the run finished before its SIGKILL."""
     options = [f"--train={FLAGS.train}", f"--epochs={FLAGS.epochs}", f"--output={folder}"]
-    command = [sys.executable, "-m", "bioner_tf", "train", *options]
+    command = [*script.BIONER, "train", *options]
     try:
         if subprocess.run(command, stdout=subprocess.DEVNULL, timeout=kill_after).returncode:
             raise BionerError("`bioner train` failed")

@@ -5,7 +5,6 @@ python -m experiments.other_corpus --name=ncbi-disease --train=... --dev=... --t
 
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 from absl import flags
@@ -14,13 +13,15 @@ from bioner_tf.errors import BionerError
 from experiments import results, script
 
 FLAGS = flags.FLAGS
-flags.DEFINE_string("name", None, "Of the corpus; it names the result file.", required=True)
+flags.DEFINE_string(
+    "name", None, "Of the corpus; it names the files in runs/corpora/.", required=True
+)
 for _part in ("train", "dev", "test"):
     flags.DEFINE_string(_part, None, f"The corpus's {_part} file.", required=True)
 
 
 def _bioner(*arguments: str) -> bytes:
-    done = subprocess.run([sys.executable, "-m", "bioner_tf", *arguments], stdout=subprocess.PIPE)
+    done = subprocess.run([*script.BIONER, *arguments], stdout=subprocess.PIPE)
     if done.returncode:
         raise BionerError(f"`bioner {arguments[0]}` failed; see above")
     return done.stdout
@@ -32,9 +33,7 @@ def main() -> None:
     test = json.loads(_bioner("evaluate", f"--model={folder}", FLAGS.test, "--json"))
     provenance = json.loads((folder / "model.json").read_bytes())["provenance"]
     result = results.describe_run(FLAGS.name, commit, provenance) | {"test": test}
-    results.write_result(
-        results.COMMITTED / "corpora" / f"{FLAGS.name}-{result['seed']}.json", result
-    )
+    results.write_result(folder.with_name(f"{FLAGS.name}-{result['seed']}.json"), result)
     print(f"{FLAGS.name}: test F1 {100 * test['overall']['f1']:.2f}")
 
 

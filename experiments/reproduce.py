@@ -64,7 +64,9 @@ def main() -> None:
     if FLAGS.vectors:
         vectors = Path(FLAGS.vectors)
         if not vectors.is_file():
-            raise BionerError("no such file; name a vector file, or stand-in", FLAGS.vectors)
+            raise BionerError(
+                "no such file; name a vector file, or give `make` VECTORS=stand-in", FLAGS.vectors
+            )
         # By content, so that other vectors never meet these results.
         source = f"{vectors.name.split('.')[0]}-{pooch.file_hash(FLAGS.vectors)[:8]}"
     folder = Path(FLAGS.output, f"{source}-{FLAGS.epochs}-epochs")

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,15 @@ def write_result(path: Path, result: Result) -> None:
     fields = {"format_version": FORMAT_VERSION, **result}
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def conclude_check(path: str, result: Result, failed: Sequence[str]) -> None:
+    """Write and print a check's result, and then fail if any part of it did."""
+    result = result | {"passed": not failed}
+    write_result(Path(path), result)
+    print(json.dumps(result, indent=1))
+    if failed:
+        raise BionerError(f"the check failed on {', '.join(failed)}", path)
 
 
 def read_result(path: Path) -> Result:

@@ -7,6 +7,9 @@ from absl import app, logging
 
 from bioner_tf.cli.main import report_faults
 
+# The command, in this interpreter.
+BIONER = (sys.executable, "-m", "bioner_tf")
+
 
 def run(main: Callable[[], int | None]) -> None:
     """Parse the flags, and end with one line and a non-zero status on a fault."""

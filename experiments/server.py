@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bioner_tf.errors import BionerError
+from experiments.script import BIONER
 
 
 class Server(NamedTuple):
@@ -19,7 +20,7 @@ class Server(NamedTuple):
 @contextlib.contextmanager
 def running_server(model: str | None) -> Iterator[Server]:
     """What it logs once it is ready goes to this process's standard error."""
-    command = [sys.executable, "-m", "bioner_tf", "serve", "--port=0"]
+    command = [*BIONER, "serve", "--port=0"]
     command += [f"--model={model}"] if model else []
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr

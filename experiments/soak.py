@@ -13,7 +13,6 @@ import subprocess
 import time
 import urllib.parse
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 from typing import Any
 
 from absl import flags
@@ -32,7 +31,7 @@ flags.DEFINE_integer("texts", 200, "How many of those texts to draw from.", lowe
 flags.DEFINE_integer("clients", 32, "Each has one request open.", lower_bound=1, upper_bound=256)
 flags.DEFINE_integer("seconds", 120, "How long they go on.", lower_bound=1)
 flags.DEFINE_integer("requests", 10_000, "The most that one client sends.", lower_bound=1)
-flags.DEFINE_string("output", str(results.COMMITTED / "soak.json"), "The result file.")
+flags.DEFINE_string("output", "runs/soak.json", "The result file.")
 
 _PREDICT = "/v1/models/bioner:predict"
 _BAD_SHARE = 0.1
@@ -125,12 +124,8 @@ def main() -> None:
         "seconds": FLAGS.seconds,
         "counts": dict.fromkeys(_FAULTS, 0) | dict(sorted(counts.items())),
         "median_mib_by_quarter": medians,
-        "passed": not faults,
     }
-    results.write_result(Path(FLAGS.output), result)
-    print(json.dumps(result, indent=1))
-    if faults:
-        raise BionerError(f"the server failed on {', '.join(faults)}", FLAGS.output)
+    results.conclude_check(FLAGS.output, result, faults)
 
 
 def _load(

@@ -6,17 +6,17 @@ python -m experiments.stand_in --output runs/vectors/stand-in.300d.txt.gz
 import json
 import shutil
 import subprocess
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from absl import app, flags
+from absl import flags
 
 from bioner_tf.data.progress import progress_bars
 from bioner_tf.data.vectors import format_values, is_storable, write_vectors
 from bioner_tf.errors import BionerError
+from experiments import script
 
 ENVIRONMENT = Path(__file__).resolve().parents[1] / ".peers" / "stand-in"
 # spaCy imports click, but its conda package does not ask for it.
@@ -69,13 +69,6 @@ def _formatted(rows: dict[str, int], table: np.ndarray) -> Iterator[tuple[str, b
         yield word, text
 
 
-def main(_: list[str]) -> None:
-    try:
-        build(Path(flags.FLAGS.output))
-    except BionerError as error:
-        sys.exit(f"stand_in: {error}")
-
-
 if __name__ == "__main__":
     flags.DEFINE_string("output", None, "The file to write; .gz compresses it.", required=True)
-    app.run(main)
+    script.run(lambda: build(Path(flags.FLAGS.output)))

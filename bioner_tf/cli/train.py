@@ -46,6 +46,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.parent and args.variant:
         raise BionerError("--from keeps that model's shape; leave out --variant")
+    if args.parent and Path(args.parent).resolve() == args.output.resolve():
+        raise BionerError("fine-tuning writes a new model; name another --output", args.output)
     shape, config = recipe(args.recipe, args.variant or FULL_MODEL)
     chosen = {name: getattr(args, name) for name in ("epochs", "seed")}
     config = dataclasses.replace(config, **{k: v for k, v in chosen.items() if v is not None})
@@ -91,6 +93,8 @@ def _vectors(
 
     if path is None:
         return vectors_of(parent or load_model())
+    if parent and parent.vocabulary.lower_case:  # The new words are looked up as its own are.
+        config = dataclasses.replace(config, adapts_case=True)
     vectors = corpus_vectors(path, corpus, config)
     if parent and (known := vectors_of(parent)).sha256 != vectors.sha256:
         raise BionerError(

@@ -42,5 +42,11 @@ def to_static(batch: Batch, sentences: Any, tokens: Any, characters: int) -> Sta
     )
 
 
+def pad_batch(batch: Batch, rows: tuple[int, int], table: tuple[int, int]) -> Batch:
+    """Pad to `[sentences, tokens]` and `[words, characters]`, with each word still there once."""
+    words = Words(*(pad_to(column, table[: column.shape.rank]) for column in batch.words))
+    return Batch(words, pad_to(batch.rows, rows), pad_to(batch.lengths, rows[:1]))
+
+
 def pad_to(values: tf.Tensor, shape: Sequence[Any]) -> tf.Tensor:
     return tf.pad(values, [[0, size - tf.shape(values)[axis]] for axis, size in enumerate(shape)])

@@ -18,7 +18,7 @@ from bioner_tf.documents import Document, Offsets
 from bioner_tf.text import ragged
 from bioner_tf.text.batching import encode_texts, in_batches
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, TABLE_SIZE, fold, folds
-from bioner_tf.text.joins import MARK, mark_joins
+from bioner_tf.text.joins import mark_joins
 
 # A longer sentence is read in windows, cut at the best place in the last quarter of each.
 MAX_SENTENCE_TOKENS = 256
@@ -54,7 +54,7 @@ class Piece(NamedTuple):
 
     start: int
     end: int
-    is_marked: bool
+    string: str  # as the network gets it, with any mark
 
 
 class _Scan(NamedTuple):
@@ -185,7 +185,7 @@ def split_tokens(tokens: Sequence[str], marks_joins: bool = False) -> list[list[
     columns = Tokenizer().pieces(encode_texts(tokens), marks_joins)
     pieces: list[list[Piece]] = [[] for _ in tokens]
     for string, row, start, end in zip(*(c.numpy().tolist() for c in columns), strict=True):
-        pieces[row].append(Piece(start, end, string.startswith(MARK.encode())))
+        pieces[row].append(Piece(start, end, string.decode()))
     return pieces
 
 

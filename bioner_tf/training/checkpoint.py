@@ -1,9 +1,7 @@
 """The output folder while training runs: one writer, one run, and its full state."""
 
 import contextlib
-import fcntl
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -13,6 +11,7 @@ import keras
 import numpy as np
 
 from bioner_tf.config import ModelConfig, TrainConfig
+from bioner_tf.data.output import locked_folder
 from bioner_tf.data.stored import (
     MANIFEST,
     MODEL_FILES,
@@ -45,15 +44,7 @@ class Progress:
 @contextlib.contextmanager
 def claim_folder(folder: Path) -> Iterator[None]:
     """Hold the folder against other runs, and refuse one that has somebody else's files."""
-    if folder.exists() and not folder.is_dir():
-        raise BionerError("this is a file; name a new folder for the model", folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise BionerError("another run is training here; let it finish", folder) from None
+    with locked_folder(folder):
         drafts = [p for name in _OWN_FILES for p in folder.glob(f".{name}.*.tmp")]
         names = {path.name for path in folder.iterdir() if path not in drafts}
         if names and not names & {CHECKPOINT, MANIFEST}:
@@ -61,8 +52,6 @@ def claim_folder(folder: Path) -> Iterator[None]:
         for draft in drafts:  # of a run that was killed while it wrote
             draft.unlink()
         yield
-    finally:
-        os.close(descriptor)
 
 
 def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:
@@ -102,6 +91,8 @@ def restore_checkpoint(
         arrays = read_arrays(path)
         record = json.loads(arrays["record"].item())
         check_version(record["format_version"], FORMAT_VERSION, path)
+        if not record["history"]:  # Nothing is lost, so a corrected command may take the folder.
+            return Progress()
         check_same_run(record["identity"], identity, folder)
         for i, variable in enumerate(state):
             variable.assign(arrays[f"state.{i}"])

@@ -34,7 +34,11 @@ class Corpus:
 
     @functools.cached_property
     def unmarked_train(self) -> Sequence[Sentence]:
-        return [Sentence(tuple(map(unmarked, s.tokens)), s.spans) for s in self.train]
+        return _without_marks(self.train)
+
+    @property
+    def has_marks(self) -> bool:
+        return any(token.startswith(MARK) for sentence in self.train for token in sentence.tokens)
 
 
 def prepare_corpus(
@@ -63,7 +67,15 @@ def prepare_corpus(
             raise BionerError(f"the {name} sentences hold no entity; give more annotated text")
     if untaught := sorted(_labels(held) - _labels(kept)):
         logger.warning("only validation has the labels %s, so none is learnt", ", ".join(untaught))
-    return Corpus(kept.sentences, held.sentences, held.unreachable)
+    corpus = Corpus(kept.sentences, held.sentences, held.unreachable)
+    if corpus.has_marks:
+        return corpus
+    # A model that learns no marks is shown none when it tags.
+    return dataclasses.replace(corpus, validation=_without_marks(held.sentences))
+
+
+def _without_marks(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [Sentence(tuple(map(unmarked, s.tokens)), s.spans) for s in sentences]
 
 
 @dataclass(frozen=True)
@@ -118,7 +130,7 @@ def _split(document: Document, pieces: Mapping[str, list[Piece]]) -> tuple[Docum
     for sentence in document.sentences:
         own = [(a, piece) for a, b in sentence for piece in pieces[document.text[a:b]]]
         sentences.append(tuple((a + piece.start, a + piece.end) for a, piece in own))
-        marked |= {a + piece.start for a, piece in own if piece.is_marked}
+        marked |= {a + piece.start for a, piece in own if piece.string.startswith(MARK)}
     return dataclasses.replace(document, sentences=tuple(filter(None, sentences))), marked
 
 

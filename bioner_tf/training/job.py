@@ -17,7 +17,7 @@ from bioner_tf.data.vectors import WordVectors, read_vectors
 from bioner_tf.model import Network
 from bioner_tf.model_folder import Model
 from bioner_tf.text.folding import fold
-from bioner_tf.text.joins import MARK, unmarked
+from bioner_tf.text.joins import unmarked
 from bioner_tf.text.lookup import Vocabulary
 from bioner_tf.training.corpus import Corpus, find_joiners
 
@@ -96,7 +96,7 @@ def initial_model(job: Job) -> Model:
         tuple(labels),
         joiners,
         inherited.lower_case,
-        marks_joins=any(t.startswith(MARK) for s in job.corpus.train for t in s.tokens),
+        job.corpus.has_marks,
     )
     network = Network(config, vocabulary)
     if job.vectors is not None:

@@ -9,6 +9,7 @@ import keras
 import tensorflow as tf
 
 from bioner_tf.layers.bilstm import Pair
+from bioner_tf.layers.chain import FORBIDDEN
 from bioner_tf.layers.layouts import Layout
 from bioner_tf.model import Network
 from bioner_tf.text.lookup import Batch
@@ -39,11 +40,13 @@ class NextWord(keras.layers.Layer):
             tf.where(is_live, layout.take(shifted), -1) for shifted in (rows[:, 2:], rows[:, :-2])
         )
         keys = tf.split(self.keys(tf.stop_gradient(vectors)), 2, axis=1)
+        # A table of fixed size ends in rows that no token uses, which are no candidates.
+        unused = tf.where(tf.range(tf.shape(vectors)[0]) > tf.reduce_max(rows), FORBIDDEN, 0.0)
         total = tf.zeros([])
         for state, query, key, target in zip(
             states, self.queries, keys, (following, layout.mirror(preceding)), strict=True
         ):
-            logits = tf.matmul(query(state), key, transpose_b=True)
+            logits = tf.matmul(query(state), key, transpose_b=True) + unused
             losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.maximum(target, 0), logits)
             total += tf.reduce_sum(tf.where(target >= 0, losses, 0.0))
         return total

@@ -50,6 +50,7 @@ def train(
         if (folder / MANIFEST).exists():
             model = load_model(folder)
             checkpoint.check_same_run(model.provenance, identity, folder)
+            logger.info("%s: this run had finished already", folder)
         else:
             with (strategy or tf.distribute.get_strategy()).scope():
                 model = initial_model(job)
@@ -85,6 +86,8 @@ def _fit(
     # Dropout's seed is state too. The frozen vectors are not: the job gives them again.
     state = [*weights, *step.optimizer.variables, *model.network.dropout.variables]
     progress = checkpoint.restore_checkpoint(folder, identity, state)
+    if progress.history:
+        logger.info("%s: going on after epoch %d", folder, len(progress.history))
     checkpoint.save_checkpoint(folder, identity, progress, state)
     pipeline = Pipeline(model, is_cut=True)
     with tensorflow_writing(folder):

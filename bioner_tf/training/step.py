@@ -1,7 +1,7 @@
 """One update of the weights, on one device or several."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,13 @@ from bioner_tf.layers.layouts import Kernel, Padded, choose_kernel
 from bioner_tf.model import Network
 from bioner_tf.text.lookup import Batch, Lookup, Vocabulary
 from bioner_tf.text.ragged import pad_rows
-from bioner_tf.text.static import pad_to, to_static
+from bioner_tf.text.static import pad_batch, pad_to
 from bioner_tf.training.language_model import NextWord
 from bioner_tf.training.optimizer import FusedAdam
 
-# XLA compiles once for each shape, so widths are rounded up to a multiple of this.
+# XLA compiles once for each shape, so sizes are rounded up to multiples of these.
 _WIDTH_STEP = 32
+_WORDS_STEP = 512
 
 
 class TrainStep:
@@ -90,13 +91,15 @@ class TrainStep:
         return self._lookup.batch(tokens, lengths), pad_rows(tags, starts, lengths)
 
     def _to_static(self, shards: list[tuple[Batch, tf.Tensor]]) -> list[tuple[Batch, tf.Tensor]]:
-        def rounded(widths: Any) -> int:
-            return -(-max(widths) // _WIDTH_STEP) * _WIDTH_STEP
+        def rounded(sizes: Iterable[int], step: int) -> int:
+            return -(-max(sizes) // step) * step
 
-        shape = (self._rows_a_replica, rounded(batch.rows.shape[1] for batch, _ in shards))
-        characters = rounded(batch.words.char_ids.shape[1] for batch, _ in shards)
+        tables = [batch.words.char_ids.shape for batch, _ in shards]
+        words = rounded((count for count, _ in tables), _WORDS_STEP)
+        characters = rounded((width for _, width in tables), _WIDTH_STEP)
+        shape = self._rows_a_replica, rounded((tags.shape[1] for _, tags in shards), _WIDTH_STEP)
         return [
-            (to_static(batch, *shape, characters).as_batch(), pad_to(tags, shape))
+            (pad_batch(batch, shape, (words, characters)), pad_to(tags, shape))
             for batch, tags in shards
         ]
 

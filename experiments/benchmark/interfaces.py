@@ -21,6 +21,7 @@ from bioner_tf.data.formats import read_inputs, write_documents
 from bioner_tf.documents import Document
 from bioner_tf.runtime import start_tensorflow
 from experiments.results import Result
+from experiments.script import BIONER
 from experiments.server import running_server
 
 COMMAND, PYTHON, SAVED_MODEL, HTTP = "command", "Python", "SavedModel", "HTTP"
@@ -33,7 +34,6 @@ _TEXTS_A_REQUEST = (16, 1)
 _SENTENCE = "IL-2 gene expression and NF-κB activation through CD28 require 5-lipoxygenase."
 # The peers' tokens are JNLPBA's, which keep these inside words. Ours are finer, and would flatter.
 _JNLPBA_JOINERS = "-/.,"
-_BIONER = (sys.executable, "-m", "bioner_tf")
 
 
 def time_interfaces(paths: Sequence[str], scale: float, folder: Path) -> Result:
@@ -52,7 +52,7 @@ def time_interfaces(paths: Sequence[str], scale: float, folder: Path) -> Result:
         figures = {"abstracts": len(timed), "tokens": sum(tokens[: len(timed)])}
         return {"interface": interface, **figures, "seconds": round(seconds, 3), **more}
 
-    command = [*_BIONER, "tag", str(inputs), "--output", str(folder / "tagged.jsonl")]
+    command = [*BIONER, "tag", str(inputs), "--output", str(folder / "tagged.jsonl")]
     rows = [
         row(PYTHON, texts, seconds_in_python),
         row(COMMAND, texts, _time_command(command)),
@@ -125,8 +125,8 @@ def _time_requests(url: str, texts: Sequence[str], size: int) -> float:
 def _time_start_up() -> dict[str, float]:
     commands = {
         "import tensorflow": [sys.executable, "-c", "import tensorflow"],
-        "one sentence": [*_BIONER, "tag", "--text", _SENTENCE],
-        "help": [*_BIONER, "--help"],
+        "one sentence": [*BIONER, "tag", "--text", _SENTENCE],
+        "help": [*BIONER, "--help"],
     }
     rounds = [list(map(_time_command, commands.values())) for _ in range(3)]
     medians = (round(statistics.median(own), 3) for own in zip(*rounds, strict=True))

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from bioner_tf.config import recipe
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.documents import Span
+from bioner_tf.documents import Document, Entity, Span
 from bioner_tf.export.loading import Export
 from bioner_tf.export.writing import export_model
 from bioner_tf.model_folder import load_model
@@ -15,9 +15,9 @@ from bioner_tf.tagger import Tagger
 from bioner_tf.text.joins import MARK
 from bioner_tf.text.lookup import Lookup, Vocabulary
 from bioner_tf.text.tokenizer import Tokenizer
+from bioner_tf.training import loop
 from bioner_tf.training.corpus import prepare_corpus
 from bioner_tf.training.job import initial_model
-from bioner_tf.training.loop import train
 
 # Cut into pieces, the first two are the same sentence.
 APART = ["CD28", "-mediated", "growth"]
@@ -81,7 +81,9 @@ def test_training_reads_the_pieces_that_tagging_does(tmp_path):
 def folder(tiny_job, tmp_path_factory):
     root = tmp_path_factory.mktemp("joins")
     corpus = corpus_of(CORPUS * 16, root / "corpus.conll")
-    train(replace(tiny_job("best", epochs=4, min_epoch_batches=60), corpus=corpus), root / "model")
+    loop.train(
+        replace(tiny_job("best", epochs=4, min_epoch_batches=60), corpus=corpus), root / "model"
+    )
     return root / "model"
 
 
@@ -105,3 +107,23 @@ def test_a_model_that_is_fine_tuned_without_marks_gets_none(folder, tiny_job):
     parent = load_model(folder)
     child = initial_model(replace(tiny_job("text"), model=parent.network.config, parent=parent))
     assert parent.vocabulary.marks_joins and not child.vocabulary.marks_joins
+
+
+def test_validation_has_marks_only_where_training_teaches_them(tmp_path):
+    (tmp_path / "dev.conll").write_text(CORPUS)
+    text = [Document("1", "IL-2 acts.", (Entity(0, 4, "protein", "IL-2"),))]
+    given = list(read_inputs(tmp_path / "dev.conll"))
+    for train_documents, expected in ((text, "IL - 2 acts"), (given, "IL +- +2 acts")):
+        corpus = prepare_corpus(train_documents, given, recipe("best")[1], splits_tokens=True)
+        assert " ".join(corpus.validation[-1].tokens).replace(MARK, "+") == expected
+
+
+def test_every_other_batch_has_no_marks(tiny_job, tmp_path):
+    corpus, marks = corpus_of("IL-2 B-protein\n\n" * 32, tmp_path / "corpus.conll"), []
+
+    def step(batch):
+        marks.append({MARK in "".join(sentence.tokens) for sentence in batch})
+        return 1.0
+
+    loop._run_epoch(replace(tiny_job("best"), corpus=corpus), step, 1)
+    assert marks == [{True}, {False}] * 2

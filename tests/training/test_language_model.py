@@ -61,3 +61,16 @@ def test_the_best_recipe_trains_and_averages_on_two_devices(tiny_job, two_device
     latest = model.network.dense.bias.numpy()
     step.optimizer.finalize_variable_values(step.weights)
     assert 0 < np.abs(model.network.dense.bias.numpy() - latest).max() < 0.1
+
+
+def test_batches_of_fixed_shape_give_the_same_gradients(tiny_job):
+    job = tiny_job("best")
+    job = dataclasses.replace(job, model=dataclasses.replace(job.model, dropout=0))
+    moments = []
+    for kernel in (Packed, Padded):
+        model = initial_model(job)
+        step = TrainStep(model.network, model.vocabulary, job.train, kernel)
+        step(job.corpus.train[:7])
+        moments.append([moment.numpy() for moment in step.optimizer._momentums])
+    for packed, padded in zip(*moments, strict=True):
+        np.testing.assert_allclose(padded, packed, rtol=1e-3, atol=1e-6)

@@ -170,3 +170,11 @@ def test_curves_that_cannot_be_written_are_one_line(tiny_job, tmp_path, monkeypa
     monkeypatch.setattr(loop, "CURVES", checkpoint.CHECKPOINT)
     with pytest.raises(BionerError, match=r"cannot write here \(Not a directory\)"):
         loop.train(tiny_job("paper", "blstm"), tmp_path)
+
+
+def test_a_run_that_finished_no_epoch_leaves_its_folder_to_another(tiny_job, tmp_path, monkeypatch):
+    script_validation(monkeypatch, [None, 10])
+    with pytest.raises(KeyboardInterrupt):
+        loop.train(tiny_job("paper", "blstm", epochs=1), tmp_path)
+    model = loop.train(tiny_job("paper", "blstm-crf", epochs=1), tmp_path)
+    assert model.network.config.crf
