@@ -51,8 +51,21 @@ class Tagger:
             raise BionerError(f"the minimum score is a probability from 0 to 1, not {min_score}")
         if isinstance(texts, str | Document):
             texts = [texts]
-        batches = in_batches(as_documents(texts))
-        return self._tag_batches(batches, min_score)
+        return self._tag_until_fault(as_documents(texts), min_score)
+
+    def _tag_until_fault(self, source: Iterator[Document], min_score: float) -> Iterator[Document]:
+        """Raise a fault of the source only after the documents that were read before it."""
+        faults: list[Exception] = []
+
+        def documents() -> Iterator[Document]:
+            try:
+                yield from source
+            except Exception as error:
+                faults.append(error)
+
+        yield from self._tag_batches(in_batches(documents()), min_score)
+        if faults:
+            raise faults.pop()
 
     def _tag_batches(
         self, batches: Iterator[list[Document]], min_score: float

@@ -132,10 +132,23 @@ def test_the_minimum_score_filters(tagger):
     assert len(kept.entities) < len(everything.entities)
 
 
+@pytest.mark.parametrize("count", [1, 40])
+def test_texts_before_a_fault_of_their_source_are_not_lost(tagger, monkeypatch, count):
+    def texts():
+        yield from [SENTENCE] * count
+        raise OSError("the connection is lost")
+
+    monkeypatch.setattr(batching, "BATCH_CHARACTERS", 400)
+    tagged = tagger.tag(texts())
+    assert [len(next(tagged).entities) for _ in range(count)] == [2] * count
+    with pytest.raises(OSError, match="connection"):
+        next(tagged)
+
+
 def test_wrong_input_is_named(tagger):
     with pytest.raises(BionerError, match="document big has over 10,000,000 characters"):
         next(tagger.tag([Document("big", "x" * (MAX_DOCUMENT_CHARACTERS + 1))]))
     with pytest.raises(TypeError, match="text 2 is a bytes"):
-        next(tagger.tag(["a", b"b"]))
+        list(tagger.tag(["a", b"b"]))
     with pytest.raises(BionerError, match="from 0 to 1, not 50"):
         tagger.tag(["a"], min_score=50)

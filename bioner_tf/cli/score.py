@@ -1,12 +1,15 @@
 """Score the entities of one annotated file against those of another."""
 
 import argparse
+import logging
 
 from bioner_tf.cli import options
 from bioner_tf.data.formats import read_annotated, read_inputs
 from bioner_tf.data.formats.alignment import align
 from bioner_tf.data.scoring import score
 from bioner_tf.errors import BionerError
+
+logger = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,4 +28,12 @@ def run(args: argparse.Namespace) -> None:
             "use `bioner evaluate`, or tag into another format",
             args.predicted,
         )
-    options.print_scores(score([align(gold, predicted)]), args)
+    scores = score([align(gold, predicted)])
+    options.print_scores(scores, args)
+    has_scores = any(entity.score is not None for each in predicted for entity in each.entities)
+    if scores.overall.recall == 1 and not has_scores and args.gold != args.predicted:
+        logger.warning(
+            "%s holds every gold entity; if it is the gold file after tagging, which keeps them, "
+            "these are not the model's scores: use `bioner evaluate`",
+            args.predicted,
+        )

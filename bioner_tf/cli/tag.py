@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import os
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -29,6 +30,10 @@ def run(args: argparse.Namespace) -> None:
         documents = iter([Document("1", args.text)])
     elif args.inputs or not sys.stdin.isatty():
         args.inputs = args.inputs or ["-"]
+        if " " in args.inputs[0] and not os.path.exists(args.inputs[0]):  # noqa: PTH110 (any length)
+            raise BionerError(
+                "no such file; to tag this text, put --text before it", args.inputs[0]
+            )
         documents = read_inputs(args.inputs, args.format)
     else:
         raise BionerError('nothing to tag; name a file, or give --text "..."')

@@ -10,7 +10,7 @@ from bioner_tf.errors import BionerError
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 MANIFEST, VOCABULARY, WEIGHTS = MODEL_FILES = ("model.json", "vocabulary.json", "weights.npz")
-NOT_A_MODEL = "name a folder that `bioner train` has finished writing"
+NOT_A_MODEL = "name a folder that `bioner train` has finished writing, not an export"
 
 
 def check_version(found: int, known: int, path: Path | str) -> None:

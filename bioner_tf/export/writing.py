@@ -6,7 +6,7 @@ from pathlib import Path
 import tensorflow as tf
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
-from bioner_tf.data.output import atomic_path, write_text
+from bioner_tf.data.output import atomic_path, make_folder, write_text
 from bioner_tf.errors import BionerError
 from bioner_tf.export import layout
 from bioner_tf.export.accelerator import AcceleratorSignatures
@@ -27,7 +27,7 @@ def export_model(model: Model, base: Path) -> Path:
     """Return the new version's folder, which appears whole or not at all."""
     if (base / layout.GRAPH).exists():
         raise BionerError("this is one version of an export; name the folder above it", base)
-    base.mkdir(parents=True, exist_ok=True)
+    make_folder(base)
     folder = base / str(max(layout.versions(base), default=0) + 1)
     # Renaming fails on a folder that has files, so a version written meanwhile is safe too.
     with atomic_path(folder) as draft, tensorflow_writing(base):

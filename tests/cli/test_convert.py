@@ -55,3 +55,16 @@ def test_convert_and_score_load_no_heavy_library(tmp_path, pytestconfig):
     command = [sys.executable, "-c", script, tmp_path / "a.conll"]
     output = subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True)
     assert output.endswith("set()\n")
+
+
+def test_sentences_before_a_bad_one_reach_standard_output(tmp_path, capsys):
+    (tmp_path / "a.conll").write_text("a\tO\n\nb\tO\n\nc\n")
+    assert main(["convert", "--to", "conll", str(tmp_path / "a.conll")]) == 1
+    assert capsys.readouterr().out == "a\tO\n\nb\tO\n\n"
+
+
+@pytest.mark.parametrize("name", ["b.ann", "b.nxml", "b.nbib", "b.xlsx"])
+def test_no_jsonl_goes_under_another_formats_suffix(corpus, tmp_path, capsys, name):
+    assert main(["convert", corpus, "--output", str(tmp_path / name)]) == 1
+    assert name in capsys.readouterr().err
+    assert not (tmp_path / name).exists()

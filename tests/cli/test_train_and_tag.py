@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from bioner_tf.cli.main import main
+from bioner_tf.config import TrainConfig
 from bioner_tf.data.formats import read_inputs
 
 SENTENCE = "We found NF-κB in resting T cells."
@@ -33,6 +34,19 @@ def test_a_corpus_without_o_trains_on_its_own_labels_and_vectors(tmp_path, capsy
     status, _, error = bioner(capsys, *command, "--seed", 2)
     assert status == 1
     assert "another run (seed 1, not 2)" in error
+
+
+def test_fine_tuning_looks_new_words_up_as_the_parent_does(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    fillers = "".join(f"w{number} 0\n" for number in range(TrainConfig.frequent_words))
+    (tmp_path / "v.txt").write_text(f"{fillers}zika 1\n")
+    (tmp_path / "old.conll").write_text("a B-x\n\nb B-x\n")
+    (tmp_path / "new.conll").write_text("Zika B-x\n\nb B-x\n")
+    command = ["train", "--vectors=v.txt", "--epochs=1"]
+    bioner(capsys, *command, "--train=old.conll", "--variant=glove-blstm", "--output=old")
+    command += ["--train=new.conll", "--from=old", "--recipe=paper"]
+    assert "name another --output" in bioner(capsys, *command, "--output=old/")[2]
+    assert "covering 50%" in bioner(capsys, *command, "--output=new")[1]
 
 
 def test_fine_tuning_onto_a_new_label_from_running_text(trained_folder, tmp_path, capsys):
@@ -83,6 +97,19 @@ def test_tagging_from_a_pipe_says_nothing_else(trained_folder):
         (9, 14, "protein", "NF-κB"),
         (26, 33, "cell_type", "T cells"),
     ]
+
+
+def test_text_in_place_of_a_file_is_pointed_to_its_option(capsys):
+    assert "put --text before it" in bioner(capsys, "tag", SENTENCE * 20)[2]
+
+
+def test_a_command_does_not_wait_for_libraries_that_keras_can_do_without(trained_folder):
+    script = (
+        "import sys; from bioner_tf.cli.main import main; assert main() == 0;"
+        "print([name for name in ('matplotlib', 'scipy', 'sklearn') if sys.modules.get(name)])"
+    )
+    command = [sys.executable, "-c", script, "tag", "--model", trained_folder, "--text", SENTENCE]
+    assert subprocess.check_output(command).endswith(b"}\n[]\n")
 
 
 def test_tagging_into_the_same_format_keeps_the_annotations(trained_folder, tmp_path, capsys):

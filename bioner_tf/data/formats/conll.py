@@ -133,18 +133,22 @@ def _with_markers(documents: Iterable[Document]) -> Iterator[tuple[str, Document
     documents = iter(documents)
     held: list[Document] = []
     patience, size = _UNMARKED_SENTENCES, 0
-    for document in documents:
-        kept = _kept(document)
-        held.append(document)
-        if not kept or kept.marker or len(kept.blocks) > 1:
-            break
-        size += kept.blocks[0].size
-        if len(held) > patience or size > MAX_DOCUMENT_CHARACTERS + 1:
-            yield from (("", each) for each in held)
-            held, patience = [], 0
-    else:
-        yield from (("", each) for each in held)
-        return
+    try:
+        for document in documents:
+            kept = _kept(document)
+            held.append(document)
+            if not kept or kept.marker or len(kept.blocks) > 1:
+                break
+            size += kept.blocks[0].size
+            if len(held) > patience or size > MAX_DOCUMENT_CHARACTERS + 1:
+                yield from zip(itertools.repeat(""), held)
+                held, patience = [], 0
+        else:
+            yield from zip(itertools.repeat(""), held)
+            return
+    except BionerError:  # What came before a bad record is written, as in every format.
+        yield from zip(itertools.repeat(""), held)
+        raise
     for index, document in enumerate(itertools.chain(held, documents)):
         kept = _kept(document)
         if kept and (kept.marker or (patience and not index)):

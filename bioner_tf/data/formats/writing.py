@@ -24,9 +24,12 @@ def output_format(path: StrPath | None = None, format: str | None = None) -> str
         return format
     if path in (None, STANDARD_STREAM):
         return "terminal" if sys.stdout.isatty() else "jsonl"
-    if (suffix := split_name(str(path))[1]) in _OTHER_PROGRAMS:
+    suffix = split_name(str(path))[1]
+    named = SUFFIXES.get(suffix, "text")
+    if suffix in _OTHER_PROGRAMS or named not in ("text", *WRITABLE):
         raise BionerError(f"{suffix} cannot be written; name a .csv, .jsonl or .html file", path)
-    named = SUFFIXES.get(suffix, "")
+    if named == "brat":
+        raise BionerError("brat is a folder of files; name one, and add --to brat", path)
     return named if named in WRITABLE else "jsonl"
 
 
@@ -81,9 +84,10 @@ def _noting_losses(documents: Iterable[Document], format: str) -> Iterator[Docum
 def _losses(document: Document, format: str) -> Iterator[str]:
     origin = origin_of(document)
     if origin.has_extras and not format.startswith(origin.format):
+        own = " or ".join(name for name in WRITABLE if name.startswith(origin.format))
         yield (
             f"relations, identifiers and other fields are not carried into {format}; "
-            f"write {origin.format} to keep them"
+            f"write {own} to keep them"
         )
     if format == "bioc-xml" and origin.format == "bioc" and bioc.has_own_keys(origin.kept.record):
         yield "XML has no place for keys that BioC lacks; write bioc-json to keep them"
