@@ -116,7 +116,11 @@ def _targets(results: Result) -> str:
             ["peak memory in training", _MISSING, f"{peaks[OURS]:.2f} GB", ceiling, _MISSING]
         )
     header = ["full model on JNLPBA", "peer", "measured", "must reach", "go for"]
-    return f"## Targets\n\n{table(header, rows)}" if rows else ""
+    text = (
+        "Each ratio is how many times better bioner-tf is than that peer. The project has a floor "
+        'for it ("must reach") and a goal ("go for").'
+    )
+    return f"## Targets\n\n{text}\n\n{table(header, rows)}" if rows else ""
 
 
 def _main_cell(results: Result) -> str:
@@ -147,7 +151,8 @@ The median round, with the lowest and the highest.
 
 The limit is this machine's {results["flops"] / 1e9:.0f} GFLOPS on one large float32 product,
 divided by the operations in the products that no two tokens can share: those of the word BiLSTM and
-the dense layer, less the input product when tagging."""
+the dense layer, less the input product when tagging. No float32 program passes it, so it caps
+the ratios above."""
 
 
 def _interfaces(results: Result) -> str:
