@@ -122,10 +122,15 @@ class CRFLoss(keras.losses.Loss):
     def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> tf.Tensor:
         log_likelihood = getattr(y_pred, "_crf_log_likelihood", None)
         if log_likelihood is None:
-            # Under tf.distribute, Keras first builds its losses on stand-ins for the outputs.
-            if tf.is_symbolic_tensor(y_pred) and y_pred.op.type == "Placeholder":
-                return tf.zeros([])
-            raise ValueError("CRFLoss needs the output of a CRF layer, with no layer after it.")
+            message = (
+                "CRFLoss needs the output of a CRF layer, with no layer after it, "
+                "and computed in the same tf.function."
+            )
+            if not (tf.is_symbolic_tensor(y_pred) and y_pred.op.type == "Placeholder"):
+                raise ValueError(message)
+            # Under tf.distribute, Keras first builds its losses on stand-ins, which never run.
+            with tf.control_dependencies([tf.debugging.Assert(False, [message])]):
+                return tf.identity(0.0)
         if len(y_true.shape) == 3 and y_true.shape[-1] == 1:
             y_true = y_true[..., 0]
         if len(y_true.shape) != 2:

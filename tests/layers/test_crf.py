@@ -103,6 +103,8 @@ def test_misuse_is_named():
     crf, emissions = CRF(), tf.zeros([1, 2, 3])
     with pytest.raises(ValueError, match="output of a CRF layer"):
         CRFLoss()(np.zeros((1, 2)), emissions)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="computed in the same"):
+        tf.function(CRFLoss().__call__)(tf.zeros([1, 2]), crf(emissions))
     with pytest.raises(ValueError, match="tag ids of shape"):
         CRFLoss()(np.zeros((1, 2, 3)), crf(emissions))
     with pytest.raises(ValueError, match="one sample weight for each"):
