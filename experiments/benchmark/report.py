@@ -9,7 +9,7 @@ from bioner_tf.data.output import write_text
 from experiments.benchmark.interfaces import CLIENTS, HTTP, SAVED_MODEL
 from experiments.benchmark.systems import LATENCY, OURS, PEERS, SYSTEMS, TAGGING, TASKS, TRAINING
 from experiments.benchmark.workloads import CASES, MAIN_CASE
-from experiments.peers.reporting import table
+from experiments.report.markdown import table
 from experiments.results import COMMITTED, ROOT, Result, read_result
 
 RESULT_FILE = COMMITTED / "benchmark/benchmark.json"
@@ -120,7 +120,7 @@ def _targets(results: Result) -> str:
         "Each ratio is how many times better bioner-tf is than that peer. The project has a floor "
         'for it ("must reach") and a goal ("go for").'
     )
-    return f"## Targets\n\n{text}\n\n{table(header, rows)}" if rows else ""
+    return f"## Targets\n\n{text}\n\n{table(header, rows, (0, 1, 3, 4))}" if rows else ""
 
 
 def _main_cell(results: Result) -> str:
@@ -152,7 +152,7 @@ The median round, with the lowest and the highest.
 The limit is this machine's {results["flops"] / 1e9:.0f} GFLOPS on one large float32 product,
 divided by the operations in the products that no two tokens can share: those of the word BiLSTM and
 the dense layer, less the input product when tagging. No float32 program passes it, so it caps
-the ratios above."""
+the ratios of training and tagging."""
 
 
 def _interfaces(results: Result) -> str:
@@ -186,7 +186,7 @@ with starting TensorFlow, reading and writing. The HTTP clients share the two co
 Tokens are counted as JNLPBA cuts them, and the peer is the fastest on its tokens above.
 The abstracts (`ABSTRACTS=`) came from: {", ".join(timed["sources"])}.
 
-{table([*header, "of Python", "must reach"], rows)}
+{table([*header, "of Python", "must reach"], rows, (0, 6))}
 
 From a cold process, `import tensorflow` takes {start_up["import tensorflow"]:.1f} s,
 `bioner tag --text` with one sentence {start_up["one sentence"]:.1f} s, and `bioner --help`
@@ -211,7 +211,7 @@ def _grid(results: Result, task: str, title: str) -> str:
         rows.append([f"`{variant}`", CASES[case], *figures, *limit, ratio])
     titles = [SYSTEMS[system].title for system in systems] + ([] if task == LATENCY else ["limit"])
     header = ["variant", "sentences", *titles, "against the best peer"]
-    return f"## {title}\n\n{table(header, rows)}" if rows else ""
+    return f"## {title}\n\n{table(header, rows, (0, 1))}" if rows else ""
 
 
 def _memory(results: Result) -> str:
@@ -227,7 +227,7 @@ def _memory(results: Result) -> str:
         "The peak resident size on JNLPBA, summed where a system tags in two processes. Training "
         "includes the epoch's largest batch, but no validation pass."
     )
-    return f"## Peak memory, GB\n\n{text}\n\n{table(header, rows)}" if rows else ""
+    return f"## Peak memory, GB\n\n{text}\n\n{table(header, rows, (0, 1))}" if rows else ""
 
 
 def _setting(cell: Mapping[str, Any]) -> str:
@@ -248,16 +248,18 @@ def _method(results: Result) -> str:
         + [chosen.get((system, task), _MISSING) for task in TASKS]
         for system, version in results["versions"].items()
     ]
+    header = ["system", "library", "what it runs", "training", "tagging", "one sentence"]
     main, side = results["budgets"]["main"], results["budgets"]["side"]
     return f"""\
 ## Method
 
-{table(["system", "library", "what it runs", "training", "tagging", "one sentence"], rows)}
+{table(header, rows, range(len(header)))}
 
 - A short trial on the first variant picks each system's threads and its tagging batch size. Peers
   tag batches sorted by length; all train on the same random batches of 40 sentences.
-- Each system has its own processes. After a warm-up they take turns on the same sentences, from
-  token strings to tags or spans. Throughput counts real tokens, never padding.
+- Each system has its own processes. After a warm-up and one garbage collection they take turns on
+  the same sentences, from token strings to tags or spans. Throughput counts real tokens, never
+  padding.
 - The full model on JNLPBA gets {main["rounds"]} rounds of {main["training"]:,} training and
   {main["tagging"]:,} tagging tokens. Other rows get {side["rounds"]} of {side["training"]:,} and
   {side["tagging"]:,}, so they are noisier. No round repeats a sentence.

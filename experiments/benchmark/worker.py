@@ -3,6 +3,7 @@
 This module runs in every system's environment, so on Python 3.6 too.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -30,7 +31,7 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # Whatever a library prints must not pass for a reply.
     runner = _open_runner(json.loads(sys.stdin.readline()))
-    for line in sys.stdin:
+    for number, line in enumerate(sys.stdin):
         request = json.loads(line)
         method = getattr(runner, request["method"])
         intervals = []
@@ -38,6 +39,8 @@ def main() -> None:
             start = time.monotonic()  # One clock for all processes, so intervals can be joined.
             method(*arguments)
             intervals.append((start, time.monotonic()))
+        if not number:  # The first full collection, after a library's import, would hit one round.
+            gc.collect()
         reply = {"intervals": intervals, "peak_bytes": _peak_bytes(), "version": runner.version}
         print(json.dumps(reply), file=replies)
 

@@ -1,7 +1,7 @@
 """Run the comparisons with TensorFlow 1.14 and tensorflow-addons; fail if one does not hold.
 
-Each stage keeps its result under runs/compare/. Once all three are there, they replace the
-committed results and docs/comparison.md.
+Each stage keeps its result under runs/compare/. Once all three are there and hold, they replace
+the committed results and docs/comparison.md.
 """
 
 import functools
@@ -18,8 +18,9 @@ from bioner_tf.errors import BionerError
 from bioner_tf.runtime import start_tensorflow
 from experiments import results, script
 from experiments.compare import report
+from experiments.compare.checks import Check
 from experiments.peers import options, prepare
-from experiments.peers.reporting import hardware
+from experiments.peers.machine import hardware
 from experiments.tf1 import driver, epochs
 
 FLAGS = flags.FLAGS
@@ -72,6 +73,8 @@ def _publish() -> None:
     if not all(path.exists() for path in paths.values()):
         return
     finished = {stage: results.read_result(path) for stage, path in paths.items()}
+    if not all(Check(*check).holds for result in finished.values() for check in result["checks"]):
+        return
     for path in paths.values():
         with atomic_path(report.RESULTS_FOLDER / path.name) as draft:
             shutil.copyfile(path, draft)
@@ -83,21 +86,25 @@ def main() -> None:
     origin = {"commit": results.current_commit(), "hardware": hardware()}
     start_tensorflow()
     failed = []
-    for stage in filter(FLAGS.stages.__contains__, STAGES):
+    for stage in ["function"] if FLAGS.sentences else filter(FLAGS.stages.__contains__, STAGES):
         result = origin | STAGES[stage]()
         print(report.SECTIONS[stage](result), end="\n\n", flush=True)
         failed += [f"{stage}: {check.title}" for check in result["checks"] if not check.holds]
         if FLAGS.sentences is None:
             results.write_result(WORK_FOLDER / f"{stage}.json", result)
-            _publish()
     if failed:
         raise BionerError(f"these differences exceed their bounds: {'; '.join(failed)}")
+    if FLAGS.sentences is None:
+        _publish()
 
 
 if __name__ == "__main__":
     options.define_vectors()
     options.define_choices("stages", list(STAGES))
     flags.DEFINE_integer(
-        "sentences", None, "Try `function` on so many test sentences; keep nothing.", lower_bound=1
+        "sentences",
+        None,
+        "Try only `function`, on so many test sentences; keep nothing.",
+        lower_bound=1,
     )
     script.run(main)

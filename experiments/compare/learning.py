@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bioner_tf.config import FULL_MODEL, VARIANTS, TrainConfig
 from bioner_tf.data.scoring import score
 from bioner_tf.data.vectors import WordVectors
@@ -70,7 +72,7 @@ def compare(ours: Curve, theirs: Curve) -> dict[str, Any]:
     def points(split: str) -> float:
         return 100 * statistics.fmean(abs(mine[split] - other[split]) for mine, other in pairs)
 
-    share = max(abs(mine["loss"] / other["loss"] - 1) for mine, other in pairs)
+    share = float(np.max([abs(mine["loss"] / other["loss"] - 1) for mine, other in pairs]))
     checks = [
         Check(f"{name} F1, mean gap in points", points(name), _F1_POINTS) for name in HELD_OUT
     ]

@@ -7,15 +7,15 @@ from matplotlib.figure import Figure
 
 from bioner_tf.data.output import atomic_path
 from experiments.compare.checks import Check
-from experiments.peers.reporting import table
+from experiments.report.markdown import table
 from experiments.results import COMMITTED, ROOT, Result
+from experiments.tf1.epochs import HELD_OUT
 
 RESULTS_FOLDER = COMMITTED / "compare"
 PLOT_FILE = RESULTS_FOLDER / "learning.png"
 REPORT_FILE = ROOT / "docs/comparison.md"
 
 _SIDES = {"tf1": "TF 1.14", "ours": "bioner-tf"}
-_SPLITS = ("validation", "test")
 
 _INTRODUCTION = """\
 # Comparison with TensorFlow 1.14
@@ -81,13 +81,13 @@ the worst batch counts. `make test` repeats this on a few stored answers.
 def _learning(result: Result) -> str:
     header = ["epoch"] + [
         f"{quantity}, {title}"
-        for quantity in ("loss", *(f"{split} F1" for split in _SPLITS))
+        for quantity in ("loss", *(f"{split} F1" for split in HELD_OUT))
         for title in _SIDES.values()
     ]
     rows = [
         [number]
         + [f"{epoch['loss']:.3f}" for epoch in pair]
-        + [f"{100 * epoch[split]:.2f}" for split in _SPLITS for epoch in pair]
+        + [f"{100 * epoch[split]:.2f}" for split in HELD_OUT for epoch in pair]
         for number, pair in enumerate(zip(*(result[side] for side in _SIDES), strict=True), 1)
     ]
     return f"""\
@@ -117,7 +117,7 @@ def plot(learning: Result, path: Path) -> None:
     axes = figure.subplots()
     numbers = range(1, len(learning["ours"]) + 1)
     for (side, title), colour in zip(_SIDES.items(), ("tab:orange", "tab:blue"), strict=True):
-        for split, style in zip(_SPLITS, ("o-", "s--"), strict=True):
+        for split, style in zip(HELD_OUT, ("o-", "s--"), strict=True):
             scores = [100 * epoch[split] for epoch in learning[side]]
             axes.plot(numbers, scores, style, color=colour, label=f"{title}, {split}")
     axes.set(xlabel="epoch", ylabel="entity F1 on JNLPBA", xticks=numbers)

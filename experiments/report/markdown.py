@@ -9,10 +9,12 @@ BEGIN = "<!-- begin: written by `make table` -->"
 END = "<!-- end: written by `make table` -->"
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], words: Sequence[int] = (0,)) -> str:
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], words: Sequence[int] = (0,)
+) -> str:
     """The columns in `words` are aligned left, and the others, of figures, right."""
     rule = "|".join("---" if column in words else "--:" for column in range(len(header)))
-    first, *lines = (f"| {' | '.join(cells)} |" for cells in (header, *rows))
+    first, *lines = (f"| {' | '.join(map(str, cells))} |" for cells in (header, *rows))
     return "\n".join([first, f"|{rule}|", *lines])
 
 

@@ -39,6 +39,11 @@ class Row:
     def count(self) -> str:
         return f"{len(self.runs)} of {self.planned}"
 
+    @property
+    def vector_files(self) -> int:
+        """How many different ones the runs used."""
+        return len({run["vectors"]["sha256"] for run in self.runs if run["vectors"]})
+
     def rates(self) -> list[str]:
         """The median run's P, R and F1."""
         if not self.runs:

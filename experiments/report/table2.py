@@ -75,8 +75,8 @@ def _caveats(runs: list[Result]) -> list[str]:
         other = "" if name.startswith(paper.VECTORS) else f", **not** the paper's {paper.VECTORS}"
         notes.append(f"Word vectors: `{name}`{other}.")
     for row in rows:
-        if len({run["vectors"]["words"] for run in row.runs if run["vectors"]}) > 1:
-            notes.append(f"**Mixed vectors:** the runs of `{row.name}` did not use the same ones.")
+        if row.vector_files > 1:
+            notes.append(f"**Mixed vectors:** the runs of `{row.name}` did not use the same file.")
     if any(len(row.runs) != row.planned for row in rows):
         done = sum(min(len(row.runs), row.planned) for row in rows)
         planned = sum(row.planned for row in rows)

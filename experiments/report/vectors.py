@@ -29,8 +29,10 @@ def draw_vectors(rows: Iterable[Row]) -> str:
         source = _SOURCES[row.name]
         lines.append([f"`{row.name}`", source, row.count, words, *row.rates(), row.mean()])
         runs += row.runs
-        if (files := len({run["vectors"]["sha256"] for run in row.runs})) > 1:
-            notes.append(f"The runs of `{row.name}` used {files} different vector files.")
+        if row.vector_files > 1:
+            notes.append(
+                f"The runs of `{row.name}` used {row.vector_files} different vector files."
+            )
         if texts := sorted({name for run in row.runs for name in run["vectors"].get("text", ())}):
             notes.append(f"The text of `{row.name}`: {', '.join(f'`{t}`' for t in texts)}.")
     table = markdown.table(header, lines, (0, 1))

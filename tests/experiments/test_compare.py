@@ -29,6 +29,7 @@ def test_a_value_that_is_not_a_number_fails():
         (curve(f1_shift=0.01, loss_factor=1.02), [True, True, True]),
         (curve(f1_shift=-0.02), [True, False, True]),
         (curve(loss_factor=0.9), [True, True, False]),
+        (curve()[:2] + curve(loss_factor=np.nan)[2:], [True, True, False]),
     ],
 )
 def test_curves_must_be_close_in_f1_and_in_loss(ours, verdicts):

@@ -65,7 +65,7 @@ def test_the_table_says_how_it_was_narrowed():
 
 def test_any_other_setting_and_a_mix_of_vectors_are_named():
     runs = [run("glove-blstm", 70), run("glove-blstm", 70, 2, averaged_steps=9)]
-    runs[1]["vectors"]["words"] += 1
+    runs[1]["vectors"]["sha256"] = "another"
     for note in ("`averaged_steps` 9, not 0", "the runs of `glove-blstm` did not use the same"):
         assert note in draw_table(runs)
         assert note not in draw_table(runs[:1])

@@ -1,9 +1,8 @@
-"""The parts that both reports are made of."""
+"""The machine that a measurement was made on."""
 
 import os
 import platform
 import re
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 
@@ -17,8 +16,3 @@ def hardware() -> str:
     return (
         f"{cores} cores of {fields['model name']} ({traits}), {memory:.0f} GiB, {platform.system()}"
     )
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
