@@ -2,6 +2,7 @@
 
 import glob
 import itertools
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from bioner_tf.data.formats.listing import may_enter, paths_below, warn_if_close
 from bioner_tf.errors import BionerError
 
 _WILDCARD = re.compile(r"[*?[]")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,18 @@ def _expand(pattern: str, format: str | None, is_output: Callable[[str], bool]) 
         raise BionerError("no file matches this name or pattern", pattern)
     if not local:
         return names
-    dangling = {name for name in names if not Path(name).exists()}  # for a worker to refuse
-    names = input_files((name for name in names if name not in dangling), format, is_ignored)
-    return [_absolute(Path(name)) for name in (*names, *sorted(dangling))]
+    files, faults = [], []
+    for name in names:
+        try:
+            is_dangling = not Path(name).exists()  # for a worker to refuse
+            files += [name] if is_dangling else input_files([name], format, is_ignored)
+        except BionerError as error:  # One folder of figures must not stop a thousand others.
+            faults.append(error)
+    if not files:
+        raise faults[0]
+    for fault in faults:
+        logger.warning("skipped %s", fault)
+    return [_absolute(Path(name)) for name in files]
 
 
 def _absolute(path: Path) -> str:

@@ -6,6 +6,7 @@ import logging
 from bioner_tf.cli import options
 from bioner_tf.data.formats import read_annotated, read_inputs
 from bioner_tf.data.formats.alignment import align
+from bioner_tf.data.formats.records import origin_of
 from bioner_tf.data.scoring import score
 from bioner_tf.errors import BionerError
 
@@ -22,7 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     gold = read_annotated(args.gold, args.format)
     predicted = list(read_inputs(args.predicted, args.format))
-    if len({entity.score is None for each in predicted for entity in each.entities}) > 1:
+    unscored = {entity.score is None for each in predicted for entity in each.entities}
+    if len(unscored) > 1:
         raise BionerError(
             "holds annotations without a score beside its predictions, as a tagged gold file does; "
             "use `bioner evaluate`, or tag into another format",
@@ -30,8 +32,9 @@ def run(args: argparse.Namespace) -> None:
         )
     scores = score([align(gold, predicted)])
     options.print_scores(scores, args)
-    has_scores = any(entity.score is not None for each in predicted for entity in each.entities)
-    if scores.overall.recall == 1 and not has_scores and args.gold != args.predicted:
+    # CoNLL's predictions have a column of their own.
+    may_be_gold = unscored == {True} and origin_of(predicted[0]).format != "conll"
+    if may_be_gold and scores.overall.recall == 1 and args.gold != args.predicted:
         logger.warning(
             "%s holds every gold entity; if it is the gold file after tagging, which keeps them, "
             "these are not the model's scores: use `bioner evaluate`",

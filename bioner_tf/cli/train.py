@@ -38,7 +38,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--epochs", type=int, metavar="N", help=f"at most this many (default: {TrainConfig.epochs})"
     )
     add("--seed", type=int, metavar="N", help=f"default: {TrainConfig.seed}")
-    add("--from", dest="parent", metavar="MODEL", help="fine-tune this model folder, or `bundled`")
+    add(
+        "--from",
+        dest="parent",
+        type=lambda name: BUNDLED if name == "bundled" else Path(name),
+        metavar="MODEL",
+        help="fine-tune this model folder, or `bundled`",
+    )
     add("--strategy", choices=STRATEGIES, help="train on all local GPUs, or on a TPU")
     options.add_format_option(parser)
 
@@ -46,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.parent and args.variant:
         raise BionerError("--from keeps that model's shape; leave out --variant")
-    if args.parent and Path(args.parent).resolve() == args.output.resolve():
+    if args.parent and args.parent.resolve() == args.output.resolve():
         raise BionerError("fine-tuning writes a new model; name another --output", args.output)
     shape, config = recipe(args.recipe, args.variant or FULL_MODEL)
     chosen = {name: getattr(args, name) for name in ("epochs", "seed")}
@@ -63,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
 
     parent = None
     if args.parent:
-        parent = load_model(BUNDLED if args.parent == "bundled" else args.parent)
+        parent = load_model(args.parent)
         shape = parent.network.config
     if args.vectors and not shape.pretrained_words:
         raise BionerError("this variant learns its own word table; leave out --vectors")

@@ -1,6 +1,7 @@
 import pytest
 
 from bioner_tf.bulk.inputs import find_inputs
+from bioner_tf.errors import BionerError
 
 NAMES = ("top.jsonl", "2024/a.jsonl", "2024/x/b.jsonl", ".saved/c.jsonl", "2024/.d.jsonl")
 
@@ -46,6 +47,15 @@ def test_a_file_beside_matched_folders_does_not_hide_them(write_input, tmp_path,
     (tmp_path / "in/empty").mkdir()
     assert found(f"{tmp_path}/in/*") == ["a", "b", "t"]
     assert not caplog.messages
+
+
+def test_a_matched_folder_with_nothing_to_read_stops_no_other(write_input, tmp_path, caplog):
+    write_input("a.jsonl")
+    write_input("figures/b.png")
+    assert found(f"{tmp_path}/in/*") == ["a"]
+    assert "in/figures: no file here has a known suffix" in caplog.text
+    with pytest.raises(BionerError, match="known suffix"):
+        found(f"{tmp_path}/in/f*")
 
 
 def test_loops_of_links_end_and_a_dangling_one_is_left_to_a_worker(write_input, tmp_path):

@@ -49,7 +49,7 @@ def test_gold_that_tagging_kept_does_not_count_as_predicted(tmp_path, capsys):
 @pytest.mark.parametrize("suffix", ["jsonl", "pubtator"])
 def test_gold_that_cannot_be_told_from_predictions_gets_a_warning(capsys, suffix):
     assert main(["convert", "gold", "--output", f"tagged.{suffix}"]) == 0
-    for predicted, warns in ((f"tagged.{suffix}", True), ("gold", False), ("predicted", False)):
+    for predicted, warns in ((f"tagged.{suffix}", True), ("./gold", False), ("predicted", False)):
         assert main(["score", "gold", predicted]) == 0
         assert ("holds every gold entity" in capsys.readouterr().err) == warns
 

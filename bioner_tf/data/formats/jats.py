@@ -19,6 +19,8 @@ _PARTS = (
 _BLOCKS = frozenset(
     {"p", "title", "label", "caption", "sec", "fig", "table-wrap", "td", "th", "break"}
     | {"list-item", "term", "def", "disp-formula", "disp-quote", "preformat", "attrib", "alt-text"}
+    | {"subtitle", "long-desc", "term-head", "def-head", "kwd", "speaker", "verse-line", "code"}
+    | {"chem-struct", "copyright-statement", "copyright-year", "copyright-holder", "license-p"}
 )
 
 

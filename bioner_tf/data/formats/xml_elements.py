@@ -18,8 +18,8 @@ _CHUNK = 1 << 16
 # XML allows nothing before its declaration. Moved behind it, blank lines still count.
 _LATE_DECLARATION = re.compile(rb"\A(\s+)(<\?xml[^>]*>)")
 _LAYOUT = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
-# These repeat a formula in another notation, or hold an identifier.
-_NOT_PROSE = frozenset({"tex-math", "annotation", "annotation-xml", "object-id"})
+# These repeat a formula in another notation, or hold an identifier or a bibliography's fields.
+_NOT_PROSE = frozenset({"tex-math", "annotation", "annotation-xml", "object-id", "ref-list"})
 # JATS's marks of citations and footnotes, which would turn `IL-2` into `IL-23`.
 _NOTE_TYPES = frozenset({"bibr", "fn", "table-fn"})
 _NOTE_AT_WORD = re.compile(r"(?<=\w)\x01|\x02(?=\w)")

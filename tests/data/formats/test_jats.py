@@ -52,3 +52,10 @@ def test_a_note_before_a_word_stays_out_of_it(read):
 def test_blank_lines_at_the_top_count_in_an_error(read, declaration):
     with pytest.raises(BionerError, match=r"a\.xml:4: not well-formed"):
         read(f"\n\n{declaration}<article>\n</body>", "a.xml")
+
+
+@pytest.mark.parametrize("tag", ["kwd", "long-desc", "term-head", "def-head", "copyright-year"])
+def test_neighbouring_fields_do_not_run_into_one_word(read, tag):
+    cited = "<ref-list><ref><surname>Ota</surname><year>2001</year></ref></ref-list>"
+    body = f"<{tag}>IL-2</{tag}><{tag}>CD28</{tag}>{cited}"
+    assert read(f"<article><body>{body}</body></article>")[0].text == "IL-2\n\nCD28"
