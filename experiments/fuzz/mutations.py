@@ -40,7 +40,7 @@ _SEPARATORS = (b"\n", b"\r", b"\r\n", b"\n\n", b"\t", b" ", b",", b";", b"|")
 
 _ANYWHERE = rb"(?s).{0,3}"
 _WORD = rb"[\w\x80-\xff-]+"
-_LINE = rb".*\n"
+_LINE = rb"(?m)^.*\n"  # Unanchored, it would take quadratic time on a long last line.
 _ELEMENT = rb"(?s)(?=(<([\w-]{1,30})[^<>]{0,99}(?:/>|>.{0,999}?</\2>)))"
 
 
