@@ -1,18 +1,29 @@
 """How fast matrix products alone would allow the network to go. Run it to print the FLOPS."""
 
+import functools
+import os
 import timeit
 
 import numpy as np
 
 from bioner_tf.config import ModelConfig
+from bioner_tf.runtime import start_tensorflow, usable_cores
 
 _SIDE = 2048
-_REPEATS = 8
+_REPEATS = 16
 
 
 def matrix_product_flops() -> float:
-    left, right = np.random.RandomState(0).rand(2, _SIDE, _SIDE).astype(np.float32)
-    return 2 * _SIDE**3 / min(timeit.repeat(lambda: left @ right, number=1, repeat=_REPEATS))
+    """The best of two libraries, since either may lack kernels for this CPU's widest units."""
+    os.environ["TF_NUM_INTRAOP_THREADS"] = str(usable_cores())
+    start_tensorflow()
+    import tensorflow as tf
+
+    arrays = np.random.RandomState(0).rand(2, _SIDE, _SIDE).astype(np.float32)
+    products = [functools.partial(tf.matmul, *tf.unstack(arrays))]
+    products.append(functools.partial(np.matmul, *arrays))
+    seconds = [min(timeit.repeat(product, number=1, repeat=_REPEATS)) for product in products]
+    return 2 * _SIDE**3 / min(seconds)
 
 
 def operations_per_token(model: ModelConfig, tag_count: int) -> dict[str, int]:

@@ -149,10 +149,9 @@ The median round, with the lowest and the highest.
 
 {table(header, rows)}
 
-The limit is this machine's {results["flops"] / 1e9:.0f} GFLOPS on one large float32 product,
-divided by the operations in the products that no two tokens can share: those of the word BiLSTM and
-the dense layer, less the input product when tagging. No float32 program passes it, so it caps
-the ratios of training and tagging."""
+The limit is this machine's {results["flops"] / 1e9:.0f} GFLOPS on one large float32 product (the
+better of NumPy and TensorFlow), divided by the operations in the products that no two tokens can
+share: those of the word BiLSTM and the dense layer, less the input product when tagging."""
 
 
 def _interfaces(results: Result) -> str:
