@@ -28,7 +28,8 @@ def dedicate_process() -> None:
     """Tune an interpreter that runs nothing but our command. A user's program is left alone."""
     for name in _UNUSED_BY_COMMANDS:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]  # so importing it fails
-    # Or the interpreter would spend its last second searching TensorFlow's objects for garbage.
+    gc.freeze()  # and so `start_tensorflow` freezes TensorFlow's objects
+    # Or the interpreter would spend its last moments searching the graphs for garbage.
     atexit.register(gc.freeze)
 
 
@@ -50,8 +51,11 @@ def start_tensorflow() -> None:
             gc.disable()
             stack.callback(gc.enable)
         importlib.import_module("tensorflow")
-        if not gc.get_freeze_count():  # Straight to the oldest generation, with no search.
-            gc.freeze()
+        # Searching its objects takes a quarter of a second each time. A program that freezes
+        # objects gets these frozen too; in any other they go straight to the oldest generation.
+        freezes = gc.get_freeze_count() > 0
+        gc.freeze()
+        if not freezes:
             gc.unfreeze()
 
 
