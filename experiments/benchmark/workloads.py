@@ -45,7 +45,8 @@ class Budget(NamedTuple):
 
 MAIN_BUDGET = Budget(rounds=5, training=4_000, tagging=20_000, latency=1_000)
 SIDE_BUDGET = Budget(rounds=1, training=1_800, tagging=20_000, latency=500)
-TRIAL_BUDGET = Budget(rounds=2, training=800, tagging=6_000, latency=400)
+# With fewer rounds, one slow spell of the machine can deny a peer its best setting.
+TRIAL_BUDGET = Budget(rounds=5, training=800, tagging=6_000, latency=400)
 WARM_UP_BUDGET = Budget(rounds=1, training=1, tagging=3_000, latency=100)
 
 # For each task, its rounds: batches of examples for training, and otherwise sentences.
