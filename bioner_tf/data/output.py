@@ -82,6 +82,8 @@ def locked_folder(folder: Path) -> Iterator[None]:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise BionerError("another run is writing here; let it finish", folder) from None
+        except OSError:  # Some clusters' file systems have no locks, and the job can do without.
+            pass
         yield
     finally:
         os.close(descriptor)

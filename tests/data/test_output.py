@@ -1,8 +1,9 @@
+import errno
 from pathlib import Path
 
 import pytest
 
-from bioner_tf.data.output import atomic_path, write_text
+from bioner_tf.data.output import atomic_path, locked_folder, write_text
 from bioner_tf.errors import BionerError
 
 
@@ -67,3 +68,12 @@ def test_a_descriptor_that_appends_keeps_what_is_there(tmp_path):
     with (tmp_path / "log").open("a") as log:
         write_text(Path(f"/dev/fd/{log.fileno()}"), "later")
     assert (tmp_path / "log").read_text() == "earlier later"
+
+
+def test_a_folder_that_cannot_be_locked_is_still_used(tmp_path, monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    with locked_folder(tmp_path / "new"):
+        assert (tmp_path / "new").is_dir()
