@@ -261,8 +261,8 @@ def _method(results: Result) -> str:
   padding.
 - The full model on JNLPBA gets {main["rounds"]} rounds of {main["training"]:,} training and
   {main["tagging"]:,} tagging tokens. Other rows get {side["rounds"]} of {side["training"]:,} and
-  {side["tagging"]:,}, so they are noisier: a full garbage collection, 0.3 s with TensorFlow loaded,
-  can halve one. No round repeats a sentence.
+  {side["tagging"]:,}, so they are noisier: a full garbage collection can land in one.
+  No round repeats a sentence.
 - Ours keeps the encodings of the words that it has met, as `Tagger` does. That cache starts empty,
   and fills from the warm-up and the earlier rounds.
 - The networks are untrained, so ours builds far more spans than a trained one would. On BC5CDR they
