@@ -1,7 +1,4 @@
-SYSTEM_PYTHON ?= python3
-PYTHON = .venv/bin/python
-VENV = .venv/.installed
-FULL_VENV = .venv/.installed-all
+include environments.mk
 
 # VECTORS=stand-in builds the stand-in table from its public package.
 STAND_IN = runs/vectors/stand-in.300d.txt.gz
@@ -12,10 +9,11 @@ BUILT_VECTORS = $(filter $(STAND_IN),$(VECTORS))
 SUBWORD = runs/vectors/subword.100d.txt
 BIOMEDICAL = runs/vectors/biomedical.200d.txt
 
+.DEFAULT_GOAL = example
 .DELETE_ON_ERROR:
 .PHONY: example test reproduce own-vectors table bundle
 
-example: $(VENV)
+example: $(TAGGING_VENV)
 	@.venv/bin/bioner tag examples/abstract.txt
 
 test: $(FULL_VENV)
@@ -50,16 +48,5 @@ endif
 
 $(STAND_IN): | $(VENV)
 	$(PYTHON) -m experiments.stand_in --output=$@
-
-$(PYTHON):
-	$(SYSTEM_PYTHON) -m venv .venv
-
-$(VENV): setup.cfg | $(PYTHON)
-	$(PYTHON) -m pip install --quiet --editable ".[experiments]"
-	@touch $@
-
-$(FULL_VENV): setup.cfg | $(PYTHON)
-	$(PYTHON) -m pip install --quiet --editable ".[bulk,experiments,serve,vectors,test]"
-	@touch $(VENV) $@
 
 -include experiments/peers.mk
