@@ -1,16 +1,21 @@
 """Every setting of the network and of training. The defaults are the paper's Table 1."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from bioner_tf.errors import BionerError
+
+# The ways to count tags that are not well formed. docs/scoring.md describes them.
+type TagRule = Literal["conlleval", "official", "strict"]
+TAG_RULES: tuple[TagRule, ...] = get_args(TagRule.__value__)
 
 
 @dataclass(frozen=True)
 class ModelConfig:
     """The network's shape."""
 
-    pretrained_words: bool = True  # frozen vectors from a file, or else a random table
+    pretrained_words: bool = True  # the table starts from a file's vectors, or else at random
+    frozen_words: bool = False  # training leaves the file's vectors as they are
     characters: bool = True
     crf: bool = True
     word_dim: int = 300  # of the random table; pretrained vectors bring their own width
@@ -36,6 +41,7 @@ class TrainConfig:
     min_epoch_batches: int = 1  # an epoch repeats a corpus that gives fewer
     validation_share: float = 0.2
     split_by: Literal["sentences", "documents"] = "sentences"
+    tag_rule: TagRule = "official"  # for the validation F1
     seed: int = 1
     frequent_words: int = 50_000  # rows kept from the top of a vector file, beside the corpus's
     adapts_case: bool = False  # look words up in lower case where the vectors have no capitals
@@ -69,7 +75,9 @@ def recipe(name: str, variant: str = FULL_MODEL) -> tuple[ModelConfig, TrainConf
     shape, config = VARIANTS[variant], TrainConfig()
     if name == "paper":
         return shape, config
-    shape = replace(shape, constrained=True, splits_tokens=True)
+    shape = replace(
+        shape, constrained=True, splits_tokens=True, frozen_words=shape.pretrained_words
+    )
     config = replace(
         config, validation_share=0.1, split_by="documents", patience=5, min_epoch_batches=100
     )

@@ -26,7 +26,7 @@ class Network(keras.layers.Layer):
         self.word_table = self.add_weight(
             (len(vocabulary.words) + 1, config.word_dim),
             "zeros" if config.pretrained_words else "glorot_uniform",
-            trainable=not config.pretrained_words,
+            trainable=not config.frozen_words,
             name="word_table",
         )
         features = config.word_dim
@@ -65,7 +65,8 @@ class Network(keras.layers.Layer):
         return named
 
     def vectors(self, words: Words) -> tf.Tensor:
-        return tf.gather(tf.convert_to_tensor(self.word_table), words.word_ids)
+        # Straight from the variable: as a tensor, a table that `RowAdam` updates is copied whole.
+        return tf.gather(self.word_table.value, words.word_ids)
 
     def embed(self, words: Words, kernel: Kernel, training: bool = False) -> tf.Tensor:
         """Each word's vector, joined with that of its spelling."""
@@ -86,14 +87,14 @@ class Network(keras.layers.Layer):
         # Dropout makes every token's input its own, so words cannot share a projection.
         layout = kernel(batch.lengths, tf.shape(batch.rows)[1], training=True)
         inputs = self.dropout(gather_rows(table, layout.take(batch.rows), True), training=True)
-        frozen = self.config.word_dim if self.config.pretrained_words else 0
+        frozen = self.config.word_dim if self.config.frozen_words else 0
         states = self.word_encoder.read_slots(inputs, layout, frozen)
         forward, backward = (self.dropout(direction, training=True) for direction in states)
         return (forward, backward), layout
 
     def score_states(self, states: Pair, layout: Layout) -> tf.Tensor:
         """The emissions that `training_states` lead to."""
-        forward, backward = map(tf.matmul, states, tf.split(self.dense.kernel, 2))
+        forward, backward = map(tf.matmul, states, tf.split(self.dense.kernel, 2), strict=True)
         return self._join(forward, backward, layout)
 
     def read(

@@ -66,6 +66,7 @@ def load_model(folder: str | os.PathLike[str] | None = None) -> Model:
         check_version(manifest["format_version"], FORMAT_VERSION, path)
         shape = dict(manifest["config"])
         shape.pop("word_dropout", None)  # of version 2; it acted only in training
+        shape.setdefault("frozen_words", shape["pretrained_words"])
         config = ModelConfig(**shape)
         slope, intercept = map(float, manifest["calibration"])
         provenance = dict(manifest["provenance"])

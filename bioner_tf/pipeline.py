@@ -35,6 +35,7 @@ class Route(NamedTuple):
 
     scored: bool = True  # or else every score is 0
     is_short: bool = False  # the input needs no blocks and groups, whose loops take time
+    repaired: bool = True  # or else the tags stay as decoded, well formed or not
 
 
 _ANY_INPUT = Route()
@@ -98,7 +99,17 @@ class Pipeline(tf.Module):
             spans[row].append(Span(start, end, labels[label]))
         return spans
 
-    def _run(self, find: Callable[..., Found], route: Route, *inputs: tf.Tensor) -> Found:
+    def predict_tags(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        """The tags of sentences that are in the model's own tokens, well formed or not."""
+        route = Route(scored=False, repaired=False)
+        ids = self._run(self._tag_ids, route, *flatten(sentences)).numpy().tolist()
+        tags = map(self._model.vocabulary.tags.__getitem__, ids)
+        return [list(itertools.islice(tags, len(sentence))) for sentence in sentences]
+
+    def _tag_ids(self, tokens: tf.Tensor, lengths: tf.Tensor, route: Route) -> tf.Tensor:
+        return self._read_in_blocks(tokens, _windows(lengths), route)[0]
+
+    def _run[T](self, find: Callable[..., T], route: Route, *inputs: tf.Tensor) -> T:
         # Op by op is quicker than building the graph, for a command that tags one short text.
         is_one_off, self._is_first_call = self._is_first_call and route.is_short, False
         if is_one_off:
@@ -108,7 +119,7 @@ class Pipeline(tf.Module):
         return graph(*inputs)
 
     @staticmethod
-    def _trace(find: Callable[..., Found], route: Route, *dtypes: tf.DType) -> Callable[..., Found]:
+    def _trace(find: Callable[..., Any], route: Route, *dtypes: tf.DType) -> Callable[..., Any]:
         """A concrete function skips `tf.function`'s dispatch, which is a tenth of a short call."""
         traced = tf.function(lambda *inputs: find(*inputs, route), autograph=False)
         return traced.get_concrete_function(*(tf.TensorSpec([None], dtype) for dtype in dtypes))
@@ -128,9 +139,7 @@ class Pipeline(tf.Module):
         if self._splits_tokens:
             first, last, labels, scores = self._entities_by_pieces(tokens, splits, route)
         else:
-            opens = ragged.flags_at(splits, tf.size(tokens))
-            windows = window_lengths(opens, tf.zeros_like(opens, tf.int32))
-            first, last, labels, scores = self._entities(tokens, windows, route)
+            first, last, labels, scores = self._entities(tokens, _windows(lengths), route)
         rows = ragged.owners(splits, first)
         origins = tf.gather(splits, rows)
         return Found(rows, first - origins, last + 1 - origins, labels, scores)
@@ -152,30 +161,28 @@ class Pipeline(tf.Module):
             projected, rows = self._project(tokens, self._embed)
             rows = ragged.pad_rows(rows, tf.cumsum(lengths, exclusive=True), lengths)
             emissions = self._model.network.read(projected, rows, lengths, self._kernel)
-            tags, scores = self._decode(emissions, lengths, route.scored)
+            tags, scores = self._decode(emissions, lengths, route)
         else:
-            tags, scores = self._read_in_blocks(tokens, lengths, route.scored)
+            tags, scores = self._read_in_blocks(tokens, lengths, route)
         first = ragged.places_of(tf.gather(self.decoder.opens, tags))
         last = ragged.places_of(tf.gather(self.decoder.closes, tags))
         labels = tf.gather(self.decoder.label_ids, tf.gather(tags, first))
         return [first, last, labels, tf.gather(scores, first)]
 
     def _read_in_blocks(
-        self, tokens: tf.Tensor, lengths: tf.Tensor, scored: bool
+        self, tokens: tf.Tensor, lengths: tf.Tensor, route: Route
     ) -> list[tf.Tensor]:
         splits = ragged.splits_of(lengths)
 
         def block(index: tf.Tensor) -> list[tf.Tensor]:
             sentences = ragged.places_of(splits[:-1] // _BLOCK_TOKENS == index)
             _, places = ragged.ranges(tf.gather(splits, sentences), tf.gather(lengths, sentences))
-            return self._read_block(
-                tf.gather(tokens, places), tf.gather(lengths, sentences), scored
-            )
+            return self._read_block(tf.gather(tokens, places), tf.gather(lengths, sentences), route)
 
         blocks = tf.reduce_max(tf.pad(splits[:-1], [[1, 0]])) // _BLOCK_TOKENS + 1
         return _concat_over(blocks, block, _TAGS_AND_SCORES, at_once=1)
 
-    def _read_block(self, tokens: tf.Tensor, lengths: tf.Tensor, scored: bool) -> list[tf.Tensor]:
+    def _read_block(self, tokens: tf.Tensor, lengths: tf.Tensor, route: Route) -> list[tf.Tensor]:
         network, kernel = self._model.network, self._kernel
         projected, rows = self._project(tokens, self._embed_in_groups)
         starts = tf.cumsum(lengths, exclusive=True)
@@ -184,7 +191,7 @@ class Pipeline(tf.Module):
             group_lengths = tf.gather(lengths, group)
             group_rows = ragged.pad_rows(rows, tf.gather(starts, group), group_lengths)
             emissions = network.read(projected, group_rows, group_lengths, kernel)
-            return self._decode(emissions, group_lengths, scored)
+            return self._decode(emissions, group_lengths, route)
 
         order, columns = _by_length(lengths, _GROUP_SENTENCES, read, _TAGS_AND_SCORES)
         _, places = ragged.ranges(tf.gather(starts, order), tf.gather(lengths, order))
@@ -217,16 +224,24 @@ class Pipeline(tf.Module):
         order, (table,) = _by_length(words.char_lengths, _GROUP_WORDS, embed, [features])
         return tf.gather(table, tf.math.invert_permutation(order))
 
-    def _decode(self, emissions: tf.Tensor, lengths: tf.Tensor, scored: bool) -> list[tf.Tensor]:
+    def _decode(self, emissions: tf.Tensor, lengths: tf.Tensor, route: Route) -> list[tf.Tensor]:
         """Each token's tag and score, without the padding."""
-        tags = self.decoder.tags(emissions, lengths)
+        decode = self.decoder.tags if route.repaired else self._model.network.decode
+        tags = decode(emissions, lengths)
         scores = (
             self.decoder.scores(emissions, lengths, tags)
-            if scored
+            if route.scored
             else tf.zeros_like(tags, tf.float32)
         )
         _, live = ragged.ranges(tf.range(tf.size(lengths)) * tf.shape(tags)[1], lengths)
         return [tf.gather(tf.reshape(column, [-1]), live) for column in (tags, scores)]
+
+
+def _windows(lengths: tf.Tensor) -> tf.Tensor:
+    """The lengths of given sentences, with overlong ones cut and empty ones left out."""
+    splits = ragged.splits_of(lengths)
+    opens = ragged.flags_at(splits, splits[-1])
+    return window_lengths(opens, tf.zeros_like(opens, tf.int32))
 
 
 def _is_short(texts: Iterable[str]) -> bool:

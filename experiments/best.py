@@ -52,7 +52,7 @@ def _changed_recipe() -> tuple[ModelConfig, TrainConfig]:
     return shape, config
 
 
-def _scores(tagger: "Tagger", gold: list[Document]) -> dict[str, Any]:
+def _scores(tagger: Tagger, gold: list[Document]) -> dict[str, Any]:
     pairs = zip(gold, tagger.tag(gold), strict=True)
     return score((right.entities, found.entities) for right, found in pairs).as_json()
 

@@ -5,16 +5,14 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from seqeval.metrics import f1_score
 from seqeval.scheme import IOB2
 
 from bioner_tf.data import jnlpba
-from bioner_tf.data.scoring import Counts, Scores
-from bioner_tf.data.tags import spans_to_tags
-from bioner_tf.documents import Sentence, Span
+from bioner_tf.data.scoring import Counts, Scores, score_tags
+from bioner_tf.data.tags import to_iob2
 from bioner_tf.errors import BionerError
 
 _COUNTS = ("gold", "predicted", "exact", "left", "right")
@@ -29,27 +27,18 @@ _REPORT_SECTION = re.compile(
 _OPENER = "(opener)"
 
 
-def cross_check(
-    gold: Sequence[Sentence], predicted: Sequence[Sequence[Span]], scores: Scores
-) -> dict[str, float | str]:
-    """Raise unless the other scorers agree with `scores`, and say what they found."""
-    gold_tags = _iob2(gold, (sentence.spans for sentence in gold))
-    predicted_tags = _iob2(gold, predicted)
-    f1 = float(f1_score(gold_tags, predicted_tags, mode="strict", scheme=IOB2, zero_division=0))
-    if not math.isclose(f1, scores.overall.f1, abs_tol=1e-9):
-        raise BionerError(f"seqeval's strict F1 is {f1}, but ours is {scores.overall.f1}")
+def cross_check(gold: list[list[str]], predicted: list[list[str]]) -> dict[str, float | str]:
+    """Raise unless the other scorers agree with ours on these tags, and say what they found."""
+    gold, predicted = ([list(map(to_iob2, tags)) for tags in side] for side in (gold, predicted))
+    pairs = list(zip(gold, predicted, strict=True))
+    f1 = float(f1_score(gold, predicted, mode="strict", scheme=IOB2, zero_division=0))
+    if not math.isclose(f1, ours := score_tags(pairs, "strict").overall.f1, abs_tol=1e-9):
+        raise BionerError(f"seqeval's strict F1 is {f1}, but ours is {ours}")
     script = jnlpba.official_scorer()
     if script is None or shutil.which("perl") is None:
         return {"seqeval_f1": f1, "official_script": "absent"}
-    _compare(_run(script, gold_tags, predicted_tags), scores, script)
+    _compare(_run(script, gold, predicted), score_tags(pairs, "official"), script)
     return {"seqeval_f1": f1, "official_script": "agrees"}
-
-
-def _iob2(sentences: Sequence[Sentence], spans: Iterable[Sequence[Span]]) -> list[list[str]]:
-    return [
-        spans_to_tags(own_spans, len(sentence.tokens), "iob2")
-        for sentence, own_spans in zip(sentences, spans, strict=True)
-    ]
 
 
 def _run(script: Path, gold: list[list[str]], predicted: list[list[str]]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from bioner_tf.data.output import write_text
 from bioner_tf.errors import BionerError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ROOT = Path(__file__).resolve().parents[1]
 COMMITTED = ROOT / "experiments" / "results"
 
@@ -49,7 +49,7 @@ def read_result(path: Path) -> Result:
     try:
         result = json.loads(path.read_bytes())
         version = result["format_version"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise BionerError("this is not a whole result file; delete it and rerun", path) from None
     if version > FORMAT_VERSION:
         raise BionerError(f"its format, {version}, is newer than this checkout; update it", path)

@@ -95,7 +95,7 @@ class Client:
                 spans = self.spans(texts, chance.choice(("texts", "instances", "inputs")))
                 self.counts["good_refused"] += spans is None
                 self.counts["wrong_answers"] += spans not in (None, [expected[t] for t in texts])
-            except (OSError, http.client.HTTPException):
+            except OSError, http.client.HTTPException:
                 self.counts["broken_connections"] += 1
                 self._connection.close()
 

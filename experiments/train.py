@@ -9,11 +9,12 @@ from pathlib import Path
 
 from absl import flags
 
-from bioner_tf.config import FULL_MODEL, VARIANTS, TrainConfig
+from bioner_tf.config import FULL_MODEL, TAG_RULES, VARIANTS, TrainConfig
 from bioner_tf.data import downloads, jnlpba
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.scoring import score
+from bioner_tf.data.scoring import score_tags
+from bioner_tf.data.tags import spans_to_tags
 from bioner_tf.runtime import start_tensorflow
 from experiments import results, script
 
@@ -21,6 +22,8 @@ FLAGS = flags.FLAGS
 flags.DEFINE_enum("variant", FULL_MODEL, list(VARIANTS), "The row of Table 2.")
 flags.DEFINE_string("vectors", None, "A word-vector file. Default: download glove.840B.300d.")
 flags.DEFINE_string("output", None, "Where <variant>-<seed>/ and its .json go.", required=True)
+flags.DEFINE_bool("frozen_vectors", False, "Leave the pretrained vectors as they are.")
+flags.DEFINE_enum("tag_rule", TrainConfig.tag_rule, TAG_RULES, "How ill-formed tags count.")
 
 _MODEL_SETTINGS = ("word_dim", "char_dim", "char_units", "word_units", "dropout", "constrained")
 _TRAIN_SETTINGS = ("learning_rate", "decay", "batch_size", "epochs", "patience", "seed")
@@ -33,11 +36,16 @@ for _config, _names in ((VARIANTS[FULL_MODEL], _MODEL_SETTINGS), (TrainConfig(),
 
 def main() -> None:
     commit = results.current_commit()
+    shape = VARIANTS[FLAGS.variant]
     model_config = dataclasses.replace(
-        VARIANTS[FLAGS.variant], **{name: FLAGS[name].value for name in _MODEL_SETTINGS}
+        shape,
+        frozen_words=FLAGS.frozen_vectors and shape.pretrained_words,
+        **{name: FLAGS[name].value for name in _MODEL_SETTINGS},
     )
     # The test spellings get their rows below, which equals a look-up in the whole file.
-    config = TrainConfig(frequent_words=0, **{name: FLAGS[name].value for name in _TRAIN_SETTINGS})
+    config = TrainConfig(
+        frequent_words=0, **{name: FLAGS[name].value for name in (*_TRAIN_SETTINGS, "tag_rule")}
+    )
     documents = list(read_inputs(jnlpba.train_file()))
     abstracts = [to_sentences(document)[0] for document in read_inputs(jnlpba.test_file())]
     test = list(itertools.chain.from_iterable(abstracts))
@@ -60,15 +68,20 @@ def main() -> None:
     folder = Path(FLAGS.output, f"{FLAGS.variant}-{config.seed}")
     model = train(Job(corpus, model_config, config, vectors, test_words), folder)
 
-    predicted = Pipeline(model).predict([sentence.tokens for sentence in test])
-    pairs = [(sentence.spans, spans) for sentence, spans in zip(test, predicted, strict=True)]
-    scores = score(pairs)
-    remaining = iter(pairs)
-    by_abstract = [score(itertools.islice(remaining, len(a))).overall for a in abstracts]
+    gold = [spans_to_tags(sentence.spans, len(sentence.tokens), "iob2") for sentence in test]
+    predicted = Pipeline(model).predict_tags([sentence.tokens for sentence in test])
+    pairs = list(zip(gold, predicted, strict=True))
+    by_rule = {rule: score_tags(pairs, rule) for rule in TAG_RULES}
+    scores, remaining = by_rule[config.tag_rule], iter(pairs)
+    by_abstract = [
+        score_tags(itertools.islice(remaining, len(abstract)), config.tag_rule).overall
+        for abstract in abstracts
+    ]
     result = results.describe_run(FLAGS.variant, commit, model.provenance) | {
         "vectors": vectors and {**model.provenance["vectors"], "words": len(vectors.words)},
         "test": scores.as_json(),
-        "cross_check": cross_check(test, predicted, scores),
+        "test_by_rule": {rule: own.overall.as_json() for rule, own in by_rule.items()},
+        "cross_check": cross_check(gold, predicted),
         # Gold, predicted and exact counts, for bootstrap intervals.
         "test_abstracts": [[c.gold, c.predicted, c.exact] for c in by_abstract],
     }

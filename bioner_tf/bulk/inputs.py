@@ -116,7 +116,7 @@ def _spellings(pattern: str, wildcard: str, meanings: tuple[str, ...]) -> Iterat
     """The pattern with each of its wildcards replaced by each meaning."""
     first, *others = re.split(wildcard, pattern)
     for choice in itertools.product(meanings, repeat=len(others)):
-        yield first + "".join(map(str.__add__, choice, others))
+        yield first + "".join(map(str.__add__, choice, others, strict=False))
 
 
 def _input(path: str, format: str | None) -> Input:

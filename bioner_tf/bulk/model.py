@@ -29,7 +29,7 @@ class StoredModel:
         folder = None if folder is None else storage.locate(folder)
         return cls(folder, _digest(folder))
 
-    def tagger(self) -> "Tagger":
+    def tagger(self) -> Tagger:
         with _LOADING:  # A cluster's worker runs many threads.
             return _load(self)
 
@@ -47,7 +47,7 @@ def _digest(folder: str | None) -> str:
 
 
 @functools.lru_cache(maxsize=1)
-def _load(model: StoredModel) -> "Tagger":
+def _load(model: StoredModel) -> Tagger:
     from bioner_tf import Tagger
 
     if model.folder is None or storage.is_local(model.folder):

@@ -51,7 +51,7 @@ def run_processes(tasks: Sequence[Task], flags: Sequence[str], workers: int) -> 
                 pending.remove(pipe)
                 if fault := pipe.recv():
                     raise BionerError(fault)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         raise BionerError(
             "a worker died; if memory ran out, lower --direct_num_workers. Run again to resume"
         ) from None
@@ -74,7 +74,7 @@ def _work(flags: Sequence[str], pipe: Connection) -> None:
     """Receive tasks, and send the fault that ended their pipeline, or None."""
     try:
         tasks = pipe.recv()
-    except (EOFError, OSError):  # The parent has been killed.
+    except EOFError, OSError:  # The parent has been killed.
         return
     dedicate_process()
     threading.Thread(target=_end_with_parent, args=(pipe,), daemon=True).start()

@@ -84,7 +84,7 @@ class Task:
             if record["made_from"] != self._made_from:
                 return None
             receipt = Receipt(**record["result"])
-        except (ValueError, KeyError, TypeError):  # Doing the file again mends it.
+        except ValueError, KeyError, TypeError:  # Doing the file again mends it.
             return None
         output = storage.describe(self.output_path)
         if receipt.output_bytes != (output and output.size_in_bytes):

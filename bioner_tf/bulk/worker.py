@@ -70,7 +70,7 @@ def _read(task: Task, on_error: Callable[[BionerError], None]) -> Iterator[Docum
         with storage.open_file(task.input.path) as file:
             source = cast(IO[bytes], _Source(file))
             yield from read_stream(source, task.input.path, task.format, on_error)
-    except (_Unreadable, BionerError):
+    except _Unreadable, BionerError:
         raise
     except Exception as error:  # Whatever one file does to a reader, the others go on.
         raise _Unreadable(getattr(error, "strerror", None) or repr(error)) from error

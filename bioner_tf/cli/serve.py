@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
         server.run([listener])
 
 
-def _open(folder: Path | None) -> "Export":
+def _open(folder: Path | None) -> Export:
     from bioner_tf.export.loading import Export
     from bioner_tf.export.writing import export_model
     from bioner_tf.model_folder import load_model

@@ -92,8 +92,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _vectors(
-    path: Path | None, parent: "Model | None", corpus: "Corpus", config: TrainConfig
-) -> "WordVectors":
+    path: Path | None, parent: Model | None, corpus: Corpus, config: TrainConfig
+) -> WordVectors:
     from bioner_tf.model_folder import load_model
     from bioner_tf.training.job import corpus_vectors, vectors_of
 

@@ -108,7 +108,7 @@ def unpack(archive: Path, folder: Path) -> None:
     try:
         with atomic_path(folder) as draft, tarfile.open(archive) as members:
             members.extractall(draft, filter="data")
-    except (tarfile.TarError, EOFError, zlib.error):
+    except tarfile.TarError, EOFError, zlib.error:
         message = "the archive is cut off or damaged; delete it and get it again"
         raise BionerError(message, archive) from None
     except BionerError:

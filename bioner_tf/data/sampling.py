@@ -1,17 +1,14 @@
 """Which examples are held out, and which share a batch."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
-
-Item = TypeVar("Item")
 
 # NumPy freezes the stream of RandomState, not of Generator, and results must stay repeatable.
 _SPLIT_SEED = 2004
 
 
-def hold_out(items: Sequence[Item], share: float) -> tuple[list[Item], list[Item]]:
+def hold_out[Item](items: Sequence[Item], share: float) -> tuple[list[Item], list[Item]]:
     """Shuffle and cut into training and validation, the same way whatever the run's seed."""
     order = np.random.RandomState(_SPLIT_SEED).permutation(len(items))
     cut = len(items) - max(1, round(share * len(items)))

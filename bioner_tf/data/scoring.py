@@ -1,16 +1,21 @@
 """Entity scores by the rules of the JNLPBA shared task: exact, left and right matches."""
 
 import dataclasses
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from bioner_tf.config import TagRule
+from bioner_tf.data.tags import parse_tag, tags_to_spans, to_iob2
 from bioner_tf.documents import Entity, Span
 
 Mentions = Sequence[Span] | Sequence[Entity]
 
 _MATCHES = ("exact", "left", "right")
+# What could match: a label, one of _MATCHES, and a place.
+type _Keys = Counter[tuple[str, str, object]]
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Counts:
 
     def rates(self, matched: int) -> tuple[float, float, float]:
         """Precision, recall and F1 for one of the three match counts."""
-        if not matched:
+        if not (matched and self.gold and self.predicted):
             return 0.0, 0.0, 0.0
         f1 = 2 * matched / (self.gold + self.predicted)
         return matched / self.predicted, matched / self.gold, f1
@@ -87,19 +92,66 @@ def score(pairs: Iterable[tuple[Mentions, Mentions]]) -> Scores:
 
     An entity matches at most once, so nested or repeated ones cannot inflate a count.
     """
+    return _count((_keys(gold), _keys(predicted)) for gold, predicted in pairs)
+
+
+def score_tags(
+    pairs: Iterable[tuple[Sequence[str], Sequence[str]]], rule: TagRule, missed: Mentions = ()
+) -> Scores:
+    """As `score`, for tags that need not be well formed.
+
+    Args:
+        pairs: the gold and the predicted tags of each sentence, in IOB2, IOBES or BILOU.
+        rule: "conlleval" lets any tag open an entity, "strict" only `B-`, and "official" counts
+            as JNLPBA's script does.
+        missed: gold entities that no tags can hold. They count against recall.
+    """
+    read = {"conlleval": _repaired_keys, "strict": _strict_keys, "official": _official_keys}[rule]
+    keys = ((read(gold), read(predicted)) for gold, predicted in pairs)
+    return _count(itertools.chain(keys, [(_keys(missed), Counter())]))
+
+
+def _count(pairs: Iterable[tuple[_Keys, _Keys]]) -> Scores:
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for gold, predicted in pairs:
-        for side, mentions in (("gold", gold), ("predicted", predicted)):
-            for mention in mentions:
-                tallies[mention.label][side] += 1
-        if gold and predicted:
-            for (label, match, _), count in (_keys(gold) & _keys(predicted)).items():
-                tallies[label][match] += count
+        for side, keys in (("gold", gold), ("predicted", predicted)):
+            for (label, match, _), count in keys.items():
+                if match == "left":  # Under every rule, an entity has one of these.
+                    tallies[label][side] += count
+        for (label, match, _), count in (gold & predicted).items():
+            tallies[label][match] += count
     labels = {label: Counts(**tallies[label]) for label in sorted(tallies)}
     return Scores(Counts(**sum(tallies.values(), Counter())), labels)
 
 
-def _keys(mentions: Mentions) -> Counter[tuple[str, str, object]]:
+def _repaired_keys(tags: Sequence[str]) -> _Keys:
+    return _keys(tags_to_spans(tags))
+
+
+def _strict_keys(tags: Sequence[str]) -> _Keys:
+    tags = list(map(to_iob2, tags))
+    return _keys([span for span in tags_to_spans(tags) if tags[span.start].startswith("B")])
+
+
+def _official_keys(tags: Sequence[str]) -> _Keys:
+    """An entity is a `B-` with all the `I-` after it, whatever their labels.
+
+    A run of `I-` alone is no entity, and yet the script counts its end as a right border.
+    """
+    parsed = [parse_tag(to_iob2(tag)) for tag in tags]
+    borders = [place for place, (role, _) in enumerate(parsed) if role != "I"]
+    keys: _Keys = Counter()
+    for start, end in itertools.pairwise(sorted({0, *borders, len(parsed)})):
+        role, label = parsed[start]
+        if role == "B":
+            keys[label, "left", start] += 1
+            keys[label, "exact", (start, *parsed[start:end])] += 1
+        if last_label := parsed[end - 1][1]:
+            keys[last_label, "right", end] += 1
+    return keys
+
+
+def _keys(mentions: Mentions) -> _Keys:
     keys: list[tuple[str, str, object]] = []
     for mention in mentions:
         fragments = mention.fragments if isinstance(mention, Entity) else ()

@@ -47,6 +47,12 @@ def tags_to_spans(tags: Iterable[str]) -> tuple[Span, ...]:
     return tuple(spans)
 
 
+def to_iob2(tag: str) -> str:
+    """One tag without its neighbours: `S-` becomes `B-`, and `E-` becomes `I-`."""
+    role, label = parse_tag(tag)
+    return f"{'B' if role in 'BS' else 'I'}-{label}" if label else OUTSIDE
+
+
 def spans_to_tags(
     spans: Iterable[Span], length: int, scheme: Literal["iob2", "iobes"]
 ) -> list[str]:

@@ -47,7 +47,7 @@ class Intake:
                     body += chunk
                     self._bytes += len(chunk)
                     self._check(len(body))
-        except (TimeoutError, ClientDisconnect):
+        except TimeoutError, ClientDisconnect:
             raise HTTPException(408, f"the body did not arrive within {BODY_SECONDS} s") from None
 
     def _check(self, size: int) -> None:

@@ -60,6 +60,8 @@ def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder:
         if key in _DEFAULTS:
             # A setting that a run does not name is newer than it, and its default changes nothing.
             was = asdict(_DEFAULTS[key]) | stored.get(key, {})
+            if key == "model" and "frozen_words" not in stored.get(key, {}):
+                was["frozen_words"] = was["pretrained_words"]
             changed += [f"{k} {was[k]}, not {v}" for k, v in value.items() if was[k] != v]
         elif stored.get(key) != value:
             changed.append(f"different {key}")

@@ -28,7 +28,7 @@ class Job:
     model: ModelConfig
     train: TrainConfig
     vectors: WordVectors | None = None
-    # More words that get a row of a random table; training never sees them.
+    # More words that get a row of a trained table; training never sees them.
     extra_words: Sequence[str] = ()
     parent: Model | None = None  # to fine-tune
 
@@ -77,9 +77,8 @@ def initial_model(job: Job) -> Model:
     sentences = (*job.corpus.train, *job.corpus.validation)
     labels = sorted({span.label for sentence in sentences for span in sentence.spans})
     config = job.model
-    if job.vectors is None:
-        words: Iterable[str] = sorted({*map(unmarked, spellings), *map(fold, job.extra_words)})
-    else:
+    words: list[str] = []
+    if job.vectors is not None:
         # Where several of the file's words fold alike, the one already spelled so wins.
         rows = {fold(word): row for row, word in reversed(list(enumerate(job.vectors.words)))}
         rows |= {word: row for row, word in enumerate(job.vectors.words) if word in rows}
@@ -90,6 +89,9 @@ def initial_model(job: Job) -> Model:
     joiners = "" if config.splits_tokens else find_joiners(tokens)
     lower_case = job.train.adapts_case and job.vectors is not None and _is_uncased(job.vectors)
     inherited = job.parent.vocabulary if job.parent else Vocabulary((), "", (), "", lower_case)
+    if not config.frozen_words:  # A word that the vectors lack learns a row of its own.
+        own = {*map(unmarked, spellings), *map(fold, job.extra_words)}
+        words += sorted(map(str.lower, own) if inherited.lower_case else own)
     vocabulary = Vocabulary(
         tuple(dict.fromkeys([*inherited.words, *words])),
         "".join(dict.fromkeys([*inherited.characters, *sorted(set("".join(spellings)))])),

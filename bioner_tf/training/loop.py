@@ -14,10 +14,12 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from bioner_tf.config import TagRule
 from bioner_tf.data.progress import progress_bars
 from bioner_tf.data.sampling import epoch_batches
-from bioner_tf.data.scoring import Scores, score
+from bioner_tf.data.scoring import Scores, score_tags
 from bioner_tf.data.stored import MANIFEST
+from bioner_tf.data.tags import spans_to_tags
 from bioner_tf.errors import BionerError
 from bioner_tf.model_folder import Model, load_model, save_model
 from bioner_tf.pipeline import Pipeline
@@ -68,10 +70,10 @@ def train(
     return model
 
 
-def validate(pipeline: Pipeline, corpus: Corpus) -> Scores:
-    predicted = pipeline.predict([sentence.tokens for sentence in corpus.validation])
-    gold = (sentence.spans for sentence in corpus.validation)
-    return score([*zip(gold, predicted, strict=True), (corpus.unreachable, ())])
+def validate(pipeline: Pipeline, corpus: Corpus, rule: TagRule) -> Scores:
+    predicted = pipeline.predict_tags([sentence.tokens for sentence in corpus.validation])
+    gold = (spans_to_tags(s.spans, len(s.tokens), "iob2") for s in corpus.validation)
+    return score_tags(zip(gold, predicted, strict=True), rule, corpus.unreachable)
 
 
 def _fit(
@@ -102,7 +104,7 @@ def _fit(
         figures = {"loss": _run_epoch(job, step, epoch)}
         latest = [weight.numpy() for weight in weights]
         step.optimizer.finalize_variable_values(weights)  # puts any average in their place
-        figures["validation_f1"] = validate(pipeline, job.corpus).overall.f1
+        figures["validation_f1"] = validate(pipeline, job.corpus, config.tag_rule).overall.f1
         figures |= measure(pipeline) if measure else {}
         seconds = round(time.monotonic() - epoch_began, 1)
         progress.history.append({"epoch": epoch, **figures, "seconds": seconds})
@@ -147,6 +149,7 @@ def _run_epoch(job: Job, step: TrainStep, epoch: int) -> float:
         views = itertools.cycle([sentences, job.corpus.unmarked_train])
         losses = (step([view[i] for i in batch]) for batch, view in zip(shown, views, strict=False))
         loss = sum(losses) / len(batches)
+    step.settle()
     if not math.isfinite(loss):
         raise BionerError(f"the loss of epoch {epoch} is {loss}; check the scale of the vectors")
     return loss

@@ -16,6 +16,10 @@ class FusedAdam(keras.optimizers.Adam):
         super().__init__(learning_rate, epsilon=1e-8, use_ema=averaged_steps > 0)
         self._averaged_steps = averaged_steps
 
+    def moments(self, variable: keras.Variable) -> tuple[tf.Variable, tf.Variable]:
+        index = self._get_variable_index(variable)
+        return self._momentums[index].value, self._velocities[index].value
+
     def _update_model_variables_moving_average(self, variables: Sequence[keras.Variable]) -> None:
         # Keras's fixed momentum would leave a short run with mostly its initial values.
         steps = tf.clip_by_value(tf.cast(self.iterations, tf.float32) / 4, 1, self._averaged_steps)
@@ -25,12 +29,12 @@ class FusedAdam(keras.optimizers.Adam):
     def update_step(
         self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor
     ) -> None:
-        index = self._get_variable_index(variable)
+        first, second = self.moments(variable)
         step = tf.cast(self.iterations + 1, tf.float32)
         tf.raw_ops.ResourceApplyAdam(
             var=variable.handle,
-            m=self._momentums[index].value.handle,
-            v=self._velocities[index].value.handle,
+            m=first.handle,
+            v=second.handle,
             beta1_power=tf.pow(self.beta_1, step),
             beta2_power=tf.pow(self.beta_2, step),
             lr=learning_rate,

@@ -17,6 +17,7 @@ from bioner_tf.text.ragged import pad_rows
 from bioner_tf.text.static import pad_batch, pad_to
 from bioner_tf.training.language_model import NextWord
 from bioner_tf.training.optimizer import FusedAdam
+from bioner_tf.training.row_adam import RowAdam
 
 # XLA compiles once for each shape, so sizes are rounded up to multiples of these.
 _WIDTH_STEP = 32
@@ -48,6 +49,11 @@ class TrainStep:
         on_tpu = isinstance(self._strategy, tf.distribute.TPUStrategy)
         self._kernel = kernel or (Padded if on_tpu else choose_kernel())
         self._replicas = self._strategy.num_replicas_in_sync
+        self._row_adam = None
+        # An average reads every row at every step, and replicas sum whole gradients.
+        is_plain = not config.averaged_steps and not tf.distribute.has_strategy()
+        if (table := network.word_table).trainable and is_plain:
+            self._row_adam = RowAdam(table.value, self.optimizer.moments(table), self.optimizer)
         self._rows_a_replica = -(-config.batch_size // self._replicas)
         self._tag_ids = {tag: index for index, tag in enumerate(vocabulary.tags)}
         with tf.device("CPU"):
@@ -71,6 +77,11 @@ class TrainStep:
             return float(self._whole_step(shards, np.float32(count)))
         static = self._to_static([self._encode(*shard) for shard in shards])
         return float(self._update(static, tf.constant(count, tf.float32)))
+
+    def settle(self) -> None:
+        """Call this before you read the weights or change the learning rate."""
+        if self._row_adam is not None:
+            self._row_adam.settle()
 
     def _flatten(self, sentences: Sequence[Sentence]) -> list[Any]:
         tokens = list(itertools.chain.from_iterable(s.tokens for s in sentences))
@@ -114,6 +125,9 @@ class TrainStep:
 
     def _update_replica(self, shard: tuple[Batch, tf.Tensor], count: tf.Tensor) -> tf.Tensor:
         batch, tags = shard
+        if self._row_adam is not None:
+            rows, places = tf.unique(batch.words.word_ids)
+            self._row_adam.catch_up(rows)
         with tf.GradientTape() as tape:
             states, layout = self.network.training_states(batch, self._kernel)
             emissions = self.network.score_states(states, layout)
@@ -122,5 +136,12 @@ class TrainStep:
                 vectors = self.network.vectors(batch.words)
                 guesses = self._next_word.total_loss(states, layout, batch, vectors)
                 objective += self._next_word_weight * guesses / count
-        self.optimizer.apply(tape.gradient(objective, self.weights), self.weights)
+        updates = list(zip(tape.gradient(objective, self.weights), self.weights, strict=True))
+        if self._row_adam is not None:
+            table = self.network.word_table
+            (slices,) = (gradient for gradient, weight in updates if weight is table)
+            summed = tf.math.unsorted_segment_sum(slices.values, places, tf.size(rows))
+            self._row_adam.apply(rows, summed)
+            updates = [(gradient, weight) for gradient, weight in updates if weight is not table]
+        self.optimizer.apply_gradients(updates)
         return loss

@@ -39,7 +39,7 @@ class Budget(NamedTuple):
     tagging: int
     latency: int
 
-    def scaled(self, factor: float) -> "Budget":
+    def scaled(self, factor: float) -> Budget:
         return Budget(self.rounds, *(max(1, round(factor * tokens)) for tokens in self[1:]))
 
 

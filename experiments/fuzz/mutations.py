@@ -144,7 +144,7 @@ def _json(data: bytes, chance: Random) -> bytes:
     try:
         start = member.end() if member else 0
         old: Any = text[start : json.JSONDecoder().raw_decode(text, start)[1]]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return data
     depth = chance.randint(900, 1000)  # Around the depth at which Python gives up.
     shapes = (f"[{old}]", f"{old}, {old}", f"{old}.0", "[" * depth + "]" * depth)

@@ -99,7 +99,7 @@ def _reader(
 def _is_broken_gzip(data: bytes) -> bool:
     try:
         gzip.decompress(data)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         return data.startswith(b"\x1f\x8b")
     return False
 

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.scoring import Counts, Scores, score
+from bioner_tf.data.scoring import Counts, Scores, score, score_tags
 from bioner_tf.documents import Entity, Span
 
 SPANS = st.lists(st.builds(Span, st.integers(0, 2), st.integers(3, 5), st.sampled_from("XY")))
@@ -54,3 +55,32 @@ def test_the_counts_of_the_official_script(shared):
     )
     official = json.loads((shared / "cases/scorer/noisy.official.json").read_text())
     assert score(zip(gold, predicted, strict=True)) == Scores.from_json(official)
+
+
+def test_the_official_rule_gives_the_official_scripts_counts_on_ill_formed_tags(shared):
+    def sentences(text):
+        blocks = (block.splitlines() for block in text.strip().split("\n\n"))
+        return [[line.split()[-1] for line in block] for block in blocks]
+
+    cases = shared / "cases" / "scorer"
+    gold = sentences((shared / "data" / "jnlpba" / "Genia4EReval1.iob2").read_text())
+    predicted = sentences(gzip.decompress((cases / "ill-formed.iob2.gz").read_bytes()).decode())
+    expected = json.loads((cases / "ill-formed.official.json").read_bytes())["overall"]
+    assert score_tags(zip(gold, predicted, strict=True), "official").overall == Counts(**expected)
+
+
+@pytest.mark.parametrize(
+    ("predicted", "rule", "counts"),
+    [
+        ("I-a I-a O", "conlleval", Counts(1, 1, 1, 1, 1)),
+        ("I-a I-a O", "strict", Counts(1, 0, 0, 0, 0)),
+        ("I-a I-a O", "official", Counts(1, 0, 0, 0, 1)),
+        ("B-a I-b O", "conlleval", Counts(1, 2, 0, 1, 0)),
+        ("B-a I-b O", "strict", Counts(1, 1, 0, 1, 0)),
+        ("B-b I-a O", "official", Counts(1, 1, 0, 0, 1)),
+        ("S-a E-a O", "conlleval", Counts(1, 2, 0, 1, 1)),
+        ("S-a E-a O", "official", Counts(1, 1, 1, 1, 1)),
+    ],
+)
+def test_each_rule_counts_ill_formed_tags_in_its_own_way(predicted, rule, counts):
+    assert score_tags([(["B-a", "I-a", "O"], predicted.split())], rule).overall == counts

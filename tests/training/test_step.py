@@ -37,6 +37,7 @@ def test_two_devices_give_the_loss_and_gradients_of_one(tiny_job, two_devices, v
             step = TrainStep(model.network, model.vocabulary, job.train, kernel)
         # The second batch leaves one replica nothing. Adam's first moment sums the gradients.
         losses = [step(job.corpus.train[:7]), step(job.corpus.train[7:8])]
+        step.settle()
         return [losses, *(moment.numpy() for moment in step.optimizer._momentums)]
 
     for one, mirrored in zip(

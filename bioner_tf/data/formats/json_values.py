@@ -45,7 +45,7 @@ def probability(value: Any) -> float | None:
     """A stated score, if it is a number."""
     try:
         return float(value) if math.isfinite(float(value)) else None
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 
