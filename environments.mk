@@ -38,7 +38,7 @@ $(VENV): locks/all.txt setup.cfg $(EMPTY_VENV)
 	@touch $(TAGGING_VENV) $@
 
 $(FULL_VENV): locks/all.txt setup.cfg $(EMPTY_VENV)
-	$(INSTALL) ".[bulk,experiments,serve,vectors,test]"
+	$(INSTALL) ".[bulk,experiments,serve,spacy,vectors,test]"
 	@touch $(TAGGING_VENV) $(VENV) $@
 
 $(UV):

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
-from bioner_tf.errors import BionerError
-from bioner_tf.model_folder import Model, load_model
-from bioner_tf.pipeline import Pipeline
-from bioner_tf.runtime import usable_cores
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import usable_cores
+from bioner_tf.model.folder import Model, load_model
+from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.text.batching import in_batches
 
 # Each batch in flight holds about 150 MB.

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from absl import flags
 
-from bioner_tf.config import ModelConfig, TrainConfig, recipe
-from bioner_tf.data import jnlpba
+from bioner_tf.core.config import ModelConfig, TrainConfig, recipe
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.sampling import hold_out
 from bioner_tf.data.scoring import score
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.training.sampling import hold_out
 from experiments import results, script
+from experiments.datasets import jnlpba
 
 if TYPE_CHECKING:
     from bioner_tf.tagger import Tagger
@@ -69,7 +69,7 @@ def main() -> None:
         scored["test_text"] = list(read_inputs(jnlpba.text_folder("test")))
 
     start_tensorflow()
-    from bioner_tf.model_folder import load_model
+    from bioner_tf.model.folder import load_model
     from bioner_tf.tagger import Tagger
     from bioner_tf.training.corpus import prepare_corpus
     from bioner_tf.training.job import Job, corpus_vectors, vectors_of

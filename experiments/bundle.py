@@ -5,9 +5,9 @@ from pathlib import Path
 
 from absl import flags
 
-from bioner_tf.data.output import atomic_path
-from bioner_tf.data.stored import BUNDLED, MODEL_FILES
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
+from bioner_tf.files.output import atomic_path
+from bioner_tf.files.stored import BUNDLED, MODEL_FILES
 from experiments import script
 
 FLAGS = flags.FLAGS

@@ -19,9 +19,9 @@ from pathlib import Path
 
 from absl import flags
 
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import usable_cores
 from bioner_tf.data.formats import input_files, read_inputs, write_documents
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import usable_cores
 from experiments import results, script
 from experiments.script import BIONER
 

@@ -15,20 +15,20 @@ from typing import Any
 from absl import flags
 
 from bioner_tf import Tagger
-from bioner_tf.data import jnlpba
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.tags import spans_to_tags
-from bioner_tf.errors import BionerError
 from bioner_tf.export.accelerator import CHARACTERS, SENTENCES
 from bioner_tf.export.loading import Export
 from bioner_tf.export.writing import export_model
 from bioner_tf.layers.layouts import Packed
-from bioner_tf.model_folder import Model
-from bioner_tf.pipeline import Pipeline
+from bioner_tf.model.folder import Model
+from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.text.folding import fold
 from bioner_tf.text.tokenizer import split_tokens
 from experiments import results, script
+from experiments.datasets import jnlpba
 
 FLAGS = flags.FLAGS
 flags.DEFINE_string("model", None, "A model folder. Default: the bundled model.")

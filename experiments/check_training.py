@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from absl import flags
 
-from bioner_tf.data.stored import MANIFEST, VOCABULARY, WEIGHTS
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
+from bioner_tf.files.stored import MANIFEST, VOCABULARY, WEIGHTS
 from experiments import results, script
 
 FLAGS = flags.FLAGS

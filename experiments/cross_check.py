@@ -10,10 +10,10 @@ from pathlib import Path
 from seqeval.metrics import f1_score
 from seqeval.scheme import IOB2
 
-from bioner_tf.data import jnlpba
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import Counts, Scores, score_tags
 from bioner_tf.data.tags import to_iob2
-from bioner_tf.errors import BionerError
+from experiments.datasets import jnlpba
 
 _COUNTS = ("gold", "predicted", "exact", "left", "right")
 _REPORT_SECTION = re.compile(

@@ -10,17 +10,17 @@ from typing import Any
 
 from absl import flags
 
-from bioner_tf.config import TrainConfig
-from bioner_tf.data import jnlpba
+from bioner_tf.core.config import TrainConfig
+from bioner_tf.core.documents import Sentence, Span
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.sampling import hold_out
 from bioner_tf.data.scoring import score
 from bioner_tf.data.tags import spans_to_tags, tags_to_spans
-from bioner_tf.documents import Sentence, Span
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.training.sampling import hold_out
 from experiments import results, script
+from experiments.datasets import jnlpba
 from experiments.report.gaps import DIAGNOSIS
 from experiments.report.rows import TABLE_2
 
@@ -54,8 +54,8 @@ def by_coverage(
 
 def _diagnose(folder: Path, train: Sequence[Sentence], test: Sequence[Sentence]) -> results.Result:
     from bioner_tf.layers.layouts import Packed
-    from bioner_tf.model_folder import load_model
-    from bioner_tf.pipeline import flatten
+    from bioner_tf.model.folder import load_model
+    from bioner_tf.model.pipeline import flatten
     from bioner_tf.text.lookup import Lookup
 
     model = load_model(folder)

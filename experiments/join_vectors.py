@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from absl import flags
 
-from bioner_tf.data.vectors import WordVectors, format_values, read_vectors, write_vectors
+from bioner_tf.vectors.tables import WordVectors, format_values, read_vectors, write_vectors
 from experiments import script
 
 FLAGS = flags.FLAGS

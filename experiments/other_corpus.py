@@ -9,7 +9,7 @@ from pathlib import Path
 
 from absl import flags
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from experiments import results, script
 
 FLAGS = flags.FLAGS

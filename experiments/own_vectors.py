@@ -10,11 +10,12 @@ import pooch
 from absl import flags
 
 from bioner_tf.cli.main import build_parser
-from bioner_tf.data import formats, jnlpba
+from bioner_tf.core.runtime import start_tensorflow
+from bioner_tf.data import formats
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.output import write_text
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.files.output import write_text
 from experiments import reproduce, results, script
+from experiments.datasets import jnlpba
 from experiments.report.rows import (
     ABSTRACT_VECTORS,
     JNLPBA_VECTORS,

@@ -12,12 +12,12 @@ from pathlib import Path
 import pooch
 from absl import flags
 
-from bioner_tf.config import VARIANTS, TrainConfig
-from bioner_tf.data import downloads, jnlpba
-from bioner_tf.data.output import write_text
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import usable_cores
+from bioner_tf.core.config import VARIANTS, TrainConfig
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import usable_cores
+from bioner_tf.files.output import write_text
 from experiments import results, script
+from experiments.datasets import downloads, jnlpba
 from experiments.paper import RUNS
 from experiments.report.rows import TABLE_2
 from experiments.report.table2 import draw_table

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bioner_tf.data.output import write_text
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
+from bioner_tf.files.output import write_text
 
 FORMAT_VERSION = 2
 ROOT = Path(__file__).resolve().parents[1]

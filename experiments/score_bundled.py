@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from bioner_tf.data import jnlpba
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.output import atomic_path
 from bioner_tf.data.scoring import score
-from bioner_tf.documents import Document, Entity
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.files.output import atomic_path
 from experiments import results, script
+from experiments.datasets import jnlpba
 
 _GREEK = {"kappa": "κ", "alpha": "α", "beta": "β", "gamma": "γ"}
 _BINS = 10

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from experiments.script import BIONER
 
 

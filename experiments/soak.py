@@ -17,11 +17,11 @@ from typing import Any
 
 from absl import flags
 
-from bioner_tf.data import jnlpba
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.errors import BionerError
 from bioner_tf.serving.intake import MAX_BODY_BYTES
 from experiments import results, script
+from experiments.datasets import jnlpba
 from experiments.server import Server, running_server
 
 FLAGS = flags.FLAGS

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from absl import flags
 
-from bioner_tf.data.progress import progress_bars
-from bioner_tf.data.vectors import format_values, is_storable, write_vectors
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.progress import progress_bars
+from bioner_tf.vectors.tables import format_values, is_storable, write_vectors
 from experiments import script
 
 ENVIRONMENT = Path(__file__).resolve().parents[1] / ".peers" / "stand-in"

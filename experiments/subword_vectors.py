@@ -12,15 +12,15 @@ from pathlib import Path
 from absl import flags
 from gensim.models import FastText
 
-from bioner_tf.config import RECIPES, recipe
-from bioner_tf.data import jnlpba
+from bioner_tf.core.config import RECIPES, recipe
+from bioner_tf.core.documents import Document
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.sampling import hold_out
-from bioner_tf.data.vectors import format_values, write_vectors
-from bioner_tf.documents import Document
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.training.sampling import hold_out
+from bioner_tf.vectors.tables import format_values, write_vectors
 from experiments import script
+from experiments.datasets import jnlpba
 
 FLAGS = flags.FLAGS
 flags.DEFINE_spaceseplist("abstracts", None, "Files of unlabelled text.", required=True)

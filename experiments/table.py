@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bioner_tf.data.output import write_text
+from bioner_tf.files.output import write_text
 from experiments import paper, results, script
 from experiments.report import markdown, page
 from experiments.report.gaps import DIAGNOSIS

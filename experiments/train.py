@@ -9,14 +9,14 @@ from pathlib import Path
 
 from absl import flags
 
-from bioner_tf.config import FULL_MODEL, TAG_RULES, VARIANTS, TrainConfig
-from bioner_tf.data import downloads, jnlpba
+from bioner_tf.core.config import FULL_MODEL, TAG_RULES, VARIANTS, TrainConfig
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.scoring import score_tags
 from bioner_tf.data.tags import spans_to_tags
-from bioner_tf.runtime import start_tensorflow
 from experiments import results, script
+from experiments.datasets import downloads, jnlpba
 
 FLAGS = flags.FLAGS
 flags.DEFINE_enum("variant", FULL_MODEL, list(VARIANTS), "The row of Table 2.")
@@ -54,7 +54,7 @@ def main() -> None:
     start_tensorflow()
     from bioner_tf.export.layout import find_export
     from bioner_tf.export.writing import export_model
-    from bioner_tf.pipeline import Pipeline
+    from bioner_tf.model.pipeline import Pipeline
     from bioner_tf.training.corpus import prepare_corpus
     from bioner_tf.training.job import Job, corpus_vectors
     from bioner_tf.training.loop import train

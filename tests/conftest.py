@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from bioner_tf.config import FULL_MODEL, recipe
+from bioner_tf.core.config import FULL_MODEL, recipe
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.vectors import WordVectors
+from bioner_tf.vectors.tables import WordVectors
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("seeded")
@@ -96,7 +96,7 @@ def trained_folder(tiny_job, tmp_path_factory):
 def export_folder(trained_folder, tmp_path_factory):
     """The one version of an export of `trained_folder`."""
     from bioner_tf.export.writing import export_model
-    from bioner_tf.model_folder import load_model
+    from bioner_tf.model.folder import load_model
 
     return export_model(load_model(trained_folder), tmp_path_factory.mktemp("export"))
 

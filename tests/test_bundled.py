@@ -2,11 +2,11 @@ import json
 
 from bioner_tf import Tagger
 from bioner_tf.cli.main import main
-from bioner_tf.data import jnlpba
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.scoring import score
-from bioner_tf.data.stored import BUNDLED
+from bioner_tf.files.stored import BUNDLED
 from experiments import results
+from experiments.datasets import jnlpba
 
 
 def test_it_is_small_enough_to_ship():

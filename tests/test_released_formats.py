@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bioner_tf.data.stored import MANIFEST, VOCABULARY
+from bioner_tf.files.stored import MANIFEST, VOCABULARY
 from bioner_tf.tagger import Tagger
 from bioner_tf.training.loop import train
 

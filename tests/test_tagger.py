@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bioner_tf import BionerError, Document, Tagger, pipeline
+from bioner_tf import BionerError, Document, Tagger
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS
+from bioner_tf.model import pipeline
 from bioner_tf.text import batching
 
 SENTENCE = "We found NF-kappaB in resting T cells."

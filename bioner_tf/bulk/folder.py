@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bioner_tf.bulk import storage
 from bioner_tf.bulk.task import RECEIPTS, Task
-from bioner_tf.data.output import locked_folder
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
+from bioner_tf.files.output import locked_folder
 
 # Not `.jsonl`, so that `*.jsonl` is the documents and nothing else.
 ERRORS = "errors.log"

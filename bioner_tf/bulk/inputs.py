@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bioner_tf.bulk import storage
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import brat, input_files
 from bioner_tf.data.formats.listing import may_enter, paths_below, warn_if_closed
-from bioner_tf.errors import BionerError
 
 _WILDCARD = re.compile(r"[*?[]")
 

@@ -21,7 +21,7 @@ from bioner_tf.bulk.pipeline import run_pipeline, use_options
 from bioner_tf.bulk.processes import run_processes
 from bioner_tf.bulk.progress import showing_progress
 from bioner_tf.bulk.task import Task
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 
 logger = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from bioner_tf.bulk import storage
-from bioner_tf.data.stored import BUNDLED, MODEL_FILES, NOT_A_MODEL
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
+from bioner_tf.files.stored import BUNDLED, MODEL_FILES, NOT_A_MODEL
 
 if TYPE_CHECKING:
     from bioner_tf import Tagger

@@ -11,8 +11,8 @@ from apache_beam.options.pipeline_options import PipelineOptions, StandardOption
 
 from bioner_tf.bulk.task import Task
 from bioner_tf.bulk.worker import tag_file
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import usable_cores
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import usable_cores
 
 # Beam's own default, DirectRunner, first tries to download Prism.
 LOCAL_RUNNER = "FnApiRunner"

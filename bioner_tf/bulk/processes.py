@@ -15,8 +15,8 @@ from multiprocessing.process import BaseProcess
 
 from bioner_tf.bulk.pipeline import run_pipeline
 from bioner_tf.bulk.task import Task
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import dedicate_process
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.process import dedicate_process
 
 
 def share_out(tasks: Sequence[Task], workers: int) -> list[list[Task]]:

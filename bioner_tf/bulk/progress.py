@@ -10,7 +10,7 @@ from rich.filesize import decimal
 
 from bioner_tf.bulk import storage
 from bioner_tf.bulk.task import Task
-from bioner_tf.data.progress import progress_bars
+from bioner_tf.core.progress import progress_bars
 
 LOOK_SECONDS = 1.0
 LOG_SECONDS = 60.0

@@ -12,7 +12,7 @@ from typing import IO
 from apache_beam.io.filesystem import CompressionTypes, FileMetadata
 from apache_beam.io.filesystems import FileSystems
 
-from bioner_tf.errors import BionerError, unwritable
+from bioner_tf.core.errors import BionerError, unwritable
 
 DRAFT_NAME = re.compile(r"\..+\.[0-9a-f]{32}\.tmp")
 

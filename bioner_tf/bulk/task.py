@@ -12,7 +12,7 @@ from bioner_tf.bulk import storage
 from bioner_tf.bulk.inputs import Input
 from bioner_tf.bulk.model import StoredModel
 from bioner_tf.data.formats.catalogue import split_name
-from bioner_tf.data.stored import check_version
+from bioner_tf.files.stored import check_version
 
 FORMAT_VERSION = 1
 RECEIPTS = ".receipts"

@@ -6,11 +6,11 @@ from typing import IO, cast
 
 from bioner_tf.bulk import storage
 from bioner_tf.bulk.task import Receipt, Task
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.printable import printable
 from bioner_tf.data.formats import jsonl, read_stream
 from bioner_tf.data.formats.records import one_line
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
-from bioner_tf.highlight import printable
 
 
 class _Unreadable(Exception):

@@ -5,7 +5,7 @@ import importlib.util
 from typing import Any
 
 from bioner_tf.cli import options
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

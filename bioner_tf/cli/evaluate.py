@@ -5,12 +5,12 @@ import logging
 from pathlib import Path
 
 from bioner_tf.cli import options
+from bioner_tf.core.documents import Document
 from bioner_tf.data.error_page import error_page
 from bioner_tf.data.examples import UNREACHABLE, to_sentences
 from bioner_tf.data.formats import read_annotated, refuse_own_input
-from bioner_tf.data.output import write_text
 from bioner_tf.data.scoring import score
-from bioner_tf.documents import Document
+from bioner_tf.files.output import write_text
 
 logger = logging.getLogger(__name__)
 

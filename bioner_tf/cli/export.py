@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from bioner_tf.cli import options
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.core.runtime import start_tensorflow
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +21,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     start_tensorflow()
     from bioner_tf.export.writing import export_model
-    from bioner_tf.model_folder import load_model
+    from bioner_tf.model.folder import load_model
 
     print(export_model(load_model(args.model), args.output))

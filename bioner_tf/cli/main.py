@@ -8,8 +8,8 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import dedicate_process
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.process import dedicate_process
 
 # Each module has `configure(parser)` and `run(args)`, and imports anything slow inside `run`.
 COMMANDS = ("tag", "train", "evaluate", "score", "convert", "vectors", "export", "serve", "bulk")

@@ -5,11 +5,11 @@ import itertools
 import json
 from collections.abc import Iterable, Iterator
 
+from bioner_tf.core.documents import Document
+from bioner_tf.core.printable import printable
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data import formats
 from bioner_tf.data.scoring import Scores
-from bioner_tf.documents import Document
-from bioner_tf.highlight import printable
-from bioner_tf.runtime import start_tensorflow
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:

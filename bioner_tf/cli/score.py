@@ -4,11 +4,11 @@ import argparse
 import logging
 
 from bioner_tf.cli import options
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_annotated, read_inputs
 from bioner_tf.data.formats.alignment import align
 from bioner_tf.data.formats.records import origin_of
 from bioner_tf.data.scoring import score
-from bioner_tf.errors import BionerError
 
 logger = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.export.layout import find_export
-from bioner_tf.runtime import start_tensorflow
 
 if TYPE_CHECKING:
     from bioner_tf.export.loading import Export
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
 def _open(folder: Path | None) -> Export:
     from bioner_tf.export.loading import Export
     from bioner_tf.export.writing import export_model
-    from bioner_tf.model_folder import load_model
+    from bioner_tf.model.folder import load_model
 
     if version := folder and find_export(folder):
         return Export(version)

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from bioner_tf.cli import options
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +50,7 @@ def _tagged(documents: Iterator[Document], args: argparse.Namespace) -> Iterator
 
 
 def _counted(documents: Iterable[Document]) -> Iterator[Document]:
-    from bioner_tf.data.progress import progress_bars
+    from bioner_tf.core.progress import progress_bars
 
     with progress_bars() as bars:
         task = bars.add_task("tagging", total=None)

@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bioner_tf.cli import options
-from bioner_tf.config import FULL_MODEL, RECIPES, VARIANTS, TrainConfig, recipe
+from bioner_tf.core.config import FULL_MODEL, RECIPES, VARIANTS, TrainConfig, recipe
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.formats import read_annotated
-from bioner_tf.data.stored import BUNDLED
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import STRATEGIES, make_strategy, start_tensorflow
+from bioner_tf.files.stored import model_folder
+from bioner_tf.training.devices import STRATEGIES, make_strategy
 
 if TYPE_CHECKING:
-    from bioner_tf.data.vectors import WordVectors
-    from bioner_tf.model_folder import Model
+    from bioner_tf.model.folder import Model
     from bioner_tf.training.corpus import Corpus
+    from bioner_tf.vectors.tables import WordVectors
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--from",
         dest="parent",
-        type=lambda name: BUNDLED if name == "bundled" else Path(name),
+        type=model_folder,
         metavar="MODEL",
         help="fine-tune this model folder, or `bundled`",
     )
@@ -62,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
 
     start_tensorflow()
     strategy = make_strategy(args.strategy)
-    from bioner_tf.model_folder import load_model
+    from bioner_tf.model.folder import load_model
     from bioner_tf.training.corpus import prepare_corpus
     from bioner_tf.training.job import Job, coverage
     from bioner_tf.training.loop import train
@@ -94,7 +95,7 @@ def run(args: argparse.Namespace) -> None:
 def _vectors(
     path: Path | None, parent: Model | None, corpus: Corpus, config: TrainConfig
 ) -> WordVectors:
-    from bioner_tf.model_folder import load_model
+    from bioner_tf.model.folder import load_model
     from bioner_tf.training.job import corpus_vectors, vectors_of
 
     if path is None:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bioner_tf.cli import options
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data import formats
 from bioner_tf.data.examples import to_sentences
-from bioner_tf.data.glove.config import GloveConfig
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
+from bioner_tf.vectors.glove.config import GloveConfig
 
 _SETTINGS = {
     "dimensions": "the length of a vector",
@@ -53,8 +53,8 @@ def run(args: argparse.Namespace) -> None:
     formats.refuse_own_input(args.output, inputs)
     if importlib.util.find_spec("numba") is None:
         raise BionerError('vectors need an extra; in the checkout, run: pip install ".[vectors]"')
-    from bioner_tf.data.glove.trainer import train_glove
-    from bioner_tf.data.vectors import format_values, write_vectors
+    from bioner_tf.vectors.glove.trainer import train_glove
+    from bioner_tf.vectors.tables import format_values, write_vectors
 
     # Lazy, so that an output that cannot be written is found before the training, not after it.
     def rows() -> Iterator[tuple[str, bytes]]:

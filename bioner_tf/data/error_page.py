@@ -7,8 +7,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bioner_tf.documents import Document, Entity
-from bioner_tf.highlight import html_page, html_text
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.highlight import html_text
+from bioner_tf.data.page import html_page
 
 KINDS = {
     "missed": "A gold entity that no prediction accounts for.",
@@ -89,7 +90,7 @@ def _row(gold: Document, predicted: Document, mistake: Mistake) -> str:
         # The side that lacks the entity shows what it has there instead.
         shown = [own] if own else _overlapping(document.entities, first, last)
         marks = tuple(_moved(e, -start) for e in shown if start <= e.start and e.end <= end)
-        cells.append(before + html_text(Document(gold.id, excerpt, marks)) + after)
+        cells.append(before + html_text(excerpt, marks) + after)
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>\n"
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from bioner_tf.documents import Document, Entity, Offsets, Sentence, Span
+from bioner_tf.core.documents import Document, Entity, Offsets, Sentence, Span
 
 # A log message, for the entities that `to_sentences` leaves out.
 UNREACHABLE = (

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from bioner_tf.config import TagRule
+from bioner_tf.core.config import TagRule
+from bioner_tf.core.documents import Entity, Span
 from bioner_tf.data.tags import parse_tag, tags_to_spans, to_iob2
-from bioner_tf.documents import Entity, Span
 
 Mentions = Sequence[Span] | Sequence[Entity]
 

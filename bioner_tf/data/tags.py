@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from bioner_tf.documents import Span
+from bioner_tf.core.documents import Span
 
 OUTSIDE = "O"
 # BILOU is IOBES under other letters.

@@ -7,8 +7,8 @@ import tensorflow as tf
 from bioner_tf.export.padding import Tensors, checked, count_rows, flatten_tokens, within_limit
 from bioner_tf.export.signatures import TOKENS, graph
 from bioner_tf.layers.layouts import Padded
-from bioner_tf.model_folder import Model
-from bioner_tf.pipeline import Pipeline
+from bioner_tf.model.folder import Model
+from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.text import ragged
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS
 from bioner_tf.text.static import StaticBatch, pad_to, to_static

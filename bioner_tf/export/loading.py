@@ -11,11 +11,11 @@ import tensorflow as tf
 from google.protobuf.message import DecodeError
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
-from bioner_tf.data.stored import check_version, reading
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from bioner_tf.export import layout
 from bioner_tf.export.screening import screen
-from bioner_tf.pipeline import Found
+from bioner_tf.files.stored import check_version, reading
+from bioner_tf.model.pipeline import Found
 from bioner_tf.text.batching import encode_texts
 
 Arrays = Mapping[str, np.ndarray]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 
 # TensorFlow's own save and restore functions, which every SavedModel has and none need call.
 _CHECKPOINTING = "__inference__traced_"

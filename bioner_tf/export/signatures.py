@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from bioner_tf.data.tags import OUTSIDE
 from bioner_tf.export.padding import Tensors, count_rows, flatten_tokens, pad_columns
-from bioner_tf.pipeline import Found, Pipeline
+from bioner_tf.model.pipeline import Found, Pipeline
 from bioner_tf.text import ragged
 from bioner_tf.text.lookup import Vocabulary
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import tensorflow as tf
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
-from bioner_tf.data.output import atomic_path, make_folder, write_text
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from bioner_tf.export import layout
 from bioner_tf.export.accelerator import AcceleratorSignatures
 from bioner_tf.export.signatures import CpuSignatures
+from bioner_tf.files.output import atomic_path, make_folder, write_text
 from bioner_tf.layers.layouts import Packed
-from bioner_tf.model_folder import Model
-from bioner_tf.pipeline import Pipeline
-from bioner_tf.runtime import tensorflow_writing
+from bioner_tf.model.folder import Model
+from bioner_tf.model.pipeline import Pipeline
+from bioner_tf.model.write_faults import tensorflow_writing
 
 TPU_ALIAS = "tpu_func"
 _WARM_UP_INPUTS: dict[str, dict[str, object]] = {

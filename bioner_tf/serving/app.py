@@ -9,8 +9,8 @@ from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import to_json
-from bioner_tf.errors import BionerError
 from bioner_tf.export.loading import Export
 from bioner_tf.serving import page, protocol, schemas
 from bioner_tf.serving.batcher import Batcher

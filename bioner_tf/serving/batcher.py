@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bioner_tf.documents import Document
-from bioner_tf.pipeline import Found
+from bioner_tf.core.documents import Document
+from bioner_tf.model.pipeline import Found
 from bioner_tf.text.batching import BATCH_CHARACTERS, batch_share, in_batches
 
 # Clients that were answered together return together: wait while they keep arriving.

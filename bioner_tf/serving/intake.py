@@ -9,7 +9,7 @@ import pydantic_core
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 
 MAX_BODY_BYTES = 8 * 2**20
 MAX_ROWS = 10_000

@@ -7,7 +7,7 @@ import uvicorn
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 
 _SHUTDOWN_SECONDS = 30
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from bioner_tf.highlight import html_page, label_hue
+from bioner_tf.core.highlight import label_colour
+from bioner_tf.data.page import html_page
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; "
@@ -18,7 +19,8 @@ _POLICY = (
 def router(labels: Sequence[str]) -> APIRouter:
     body, script = (Path(__file__).with_suffix(end).read_text("utf-8") for end in (".html", ".js"))
     legend = " ".join(
-        f'<mark style="--hue:{label_hue(label)}">{html.escape(label)}</mark>' for label in labels
+        f'<mark style="--hue:{label_colour(label).hue}">{html.escape(label)}</mark>'
+        for label in labels
     )
     markup = "".join(html_page("bioner", [body.replace("<!-- legend -->", legend)]))
     routes = APIRouter(include_in_schema=False)

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 from google.protobuf.json_format import MessageToDict
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from bioner_tf.export.loading import Arrays, Export
 from bioner_tf.serving.intake import MAX_ROWS
 
@@ -71,7 +71,7 @@ def reply(outputs: Arrays, in_rows: bool) -> dict[str, Any]:
 
 def _lists(values: np.ndarray) -> list[Any]:
     if values.dtype == object:
-        values = np.frompyfunc(bytes.decode, 1, 1)(values)
+        return np.asarray(np.frompyfunc(bytes.decode, 1, 1)(values)).tolist()
     return values.tolist()
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from bioner_tf.serving.intake import (
     BODY_SECONDS,
     MAX_BODY_BYTES,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import tensorflow as tf
 
-from bioner_tf.documents import Document
+from bioner_tf.core.documents import Document
 
 # Large enough that most words repeat within a call, and so are encoded once.
 BATCH_CHARACTERS = 400_000

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from bioner_tf.documents import Document, Offsets
+from bioner_tf.core.documents import Document, Offsets
 from bioner_tf.text import ragged
 from bioner_tf.text.batching import encode_texts, in_batches
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, TABLE_SIZE, fold, folds

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bioner_tf.documents import Sentence, Span
-from bioner_tf.model_folder import Model
-from bioner_tf.pipeline import Pipeline
+from bioner_tf.core.documents import Sentence, Span
+from bioner_tf.model.folder import Model
+from bioner_tf.model.pipeline import Pipeline
 
 
 def calibrate(model: Model, held_out: Sequence[Sentence]) -> tuple[float, float]:

@@ -10,16 +10,16 @@ from typing import Any
 import keras
 import numpy as np
 
-from bioner_tf.config import ModelConfig, TrainConfig
-from bioner_tf.data.output import locked_folder
-from bioner_tf.data.stored import (
+from bioner_tf.core.config import ModelConfig, TrainConfig
+from bioner_tf.core.errors import BionerError
+from bioner_tf.files.output import locked_folder
+from bioner_tf.files.stored import (
     MANIFEST,
     MODEL_FILES,
     check_version,
     reading,
 )
-from bioner_tf.errors import BionerError
-from bioner_tf.model_folder import read_arrays, write_arrays
+from bioner_tf.model.folder import read_arrays, write_arrays
 
 FORMAT_VERSION = 1
 CHECKPOINT = "checkpoint.npz"

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from bioner_tf.config import TrainConfig
+from bioner_tf.core.config import TrainConfig
+from bioner_tf.core.documents import Document, Entity, Offsets, Sentence
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import UNREACHABLE, to_sentences
-from bioner_tf.data.sampling import hold_out
-from bioner_tf.documents import Document, Entity, Offsets, Sentence
-from bioner_tf.errors import BionerError
 from bioner_tf.text.joins import MARK, unmarked
 from bioner_tf.text.tokenizer import Piece, split_tokens, tokenize_documents
+from bioner_tf.training.sampling import hold_out
 
 logger = logging.getLogger(__name__)
 

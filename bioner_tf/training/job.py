@@ -12,14 +12,14 @@ from typing import Any
 import keras
 import numpy as np
 
-from bioner_tf.config import ModelConfig, TrainConfig
-from bioner_tf.data.vectors import WordVectors, read_vectors
-from bioner_tf.model import Network
-from bioner_tf.model_folder import Model
+from bioner_tf.core.config import ModelConfig, TrainConfig
+from bioner_tf.model.folder import Model
+from bioner_tf.model.network import Network
 from bioner_tf.text.folding import fold
 from bioner_tf.text.joins import unmarked
 from bioner_tf.text.lookup import Vocabulary
 from bioner_tf.training.corpus import Corpus, find_joiners
+from bioner_tf.vectors.tables import WordVectors, read_vectors
 
 
 @dataclass(frozen=True, eq=False)

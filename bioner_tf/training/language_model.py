@@ -11,7 +11,7 @@ import tensorflow as tf
 from bioner_tf.layers.bilstm import Pair
 from bioner_tf.layers.chain import FORBIDDEN
 from bioner_tf.layers.layouts import Layout
-from bioner_tf.model import Network
+from bioner_tf.model.network import Network
 from bioner_tf.text.lookup import Batch
 
 _WIDTH = 64

@@ -14,20 +14,20 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from bioner_tf.config import TagRule
-from bioner_tf.data.progress import progress_bars
-from bioner_tf.data.sampling import epoch_batches
+from bioner_tf.core.config import TagRule
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.progress import progress_bars
 from bioner_tf.data.scoring import Scores, score_tags
-from bioner_tf.data.stored import MANIFEST
 from bioner_tf.data.tags import spans_to_tags
-from bioner_tf.errors import BionerError
-from bioner_tf.model_folder import Model, load_model, save_model
-from bioner_tf.pipeline import Pipeline
-from bioner_tf.runtime import tensorflow_writing
+from bioner_tf.files.stored import MANIFEST
+from bioner_tf.model.folder import Model, load_model, save_model
+from bioner_tf.model.pipeline import Pipeline
+from bioner_tf.model.write_faults import tensorflow_writing
 from bioner_tf.training import checkpoint
 from bioner_tf.training.calibration import calibrate
 from bioner_tf.training.corpus import Corpus
 from bioner_tf.training.job import Job, initial_model
+from bioner_tf.training.sampling import epoch_batches
 from bioner_tf.training.step import TrainStep
 
 logger = logging.getLogger(__name__)

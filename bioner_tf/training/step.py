@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from bioner_tf.config import TrainConfig
+from bioner_tf.core.config import TrainConfig
+from bioner_tf.core.documents import Sentence
 from bioner_tf.data.tags import spans_to_tags
-from bioner_tf.documents import Sentence
 from bioner_tf.layers.layouts import Kernel, Padded, choose_kernel
-from bioner_tf.model import Network
+from bioner_tf.model.network import Network
 from bioner_tf.text.lookup import Batch, Lookup, Vocabulary
 from bioner_tf.text.ragged import pad_rows
 from bioner_tf.text.static import pad_batch, pad_to

@@ -5,7 +5,7 @@ A whole run also replaces the committed result file and docs/benchmark.md.
 
 from absl import flags
 
-from bioner_tf.data.output import write_text
+from bioner_tf.files.output import write_text
 from experiments import script
 from experiments.benchmark import report
 from experiments.benchmark.run import WORK_FOLDER, Plan, Run

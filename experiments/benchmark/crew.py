@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from experiments.benchmark.systems import CORES, LATENCY, SYSTEMS, TRAINING, Threads
 from experiments.peers import environments
 from experiments.peers.job import Tokens

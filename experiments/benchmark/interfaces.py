@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from bioner_tf.data import jnlpba
+from bioner_tf.core.documents import Document
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.formats import read_inputs, write_documents
-from bioner_tf.documents import Document
-from bioner_tf.runtime import start_tensorflow
+from experiments.datasets import jnlpba
 from experiments.results import Result
 from experiments.script import BIONER
 from experiments.server import running_server

@@ -6,8 +6,8 @@ import timeit
 
 import numpy as np
 
-from bioner_tf.config import ModelConfig
-from bioner_tf.runtime import start_tensorflow, usable_cores
+from bioner_tf.core.config import ModelConfig
+from bioner_tf.core.runtime import start_tensorflow, usable_cores
 
 _SIDE = 2048
 _REPEATS = 16

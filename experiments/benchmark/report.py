@@ -4,8 +4,8 @@ import statistics
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from bioner_tf.config import FULL_MODEL
-from bioner_tf.data.output import write_text
+from bioner_tf.core.config import FULL_MODEL
+from bioner_tf.files.output import write_text
 from experiments.benchmark.interfaces import CLIENTS, HTTP, SAVED_MODEL
 from experiments.benchmark.systems import LATENCY, OURS, PEERS, SYSTEMS, TAGGING, TASKS, TRAINING
 from experiments.benchmark.workloads import CASES, MAIN_CASE

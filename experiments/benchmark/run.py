@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from bioner_tf.config import FULL_MODEL, VARIANTS, TrainConfig
-from bioner_tf.documents import Sentence
+from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
+from bioner_tf.core.documents import Sentence
 from experiments.benchmark import limit, measure, workloads
 from experiments.benchmark.crew import benchmark_cores
 from experiments.benchmark.interfaces import time_interfaces

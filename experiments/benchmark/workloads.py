@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bioner_tf.config import TrainConfig
-from bioner_tf.data import downloads
-from bioner_tf.data.sampling import epoch_batches
-from bioner_tf.documents import Sentence
-from bioner_tf.errors import BionerError
+from bioner_tf.core.config import TrainConfig
+from bioner_tf.core.documents import Sentence
+from bioner_tf.core.errors import BionerError
+from bioner_tf.training.sampling import epoch_batches
 from experiments.benchmark.systems import LATENCY, TAGGING, TRAINING
+from experiments.datasets import downloads
 from experiments.peers import prepare
 from experiments.peers.job import Example
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from absl import flags
 
-from bioner_tf.config import FULL_MODEL, TrainConfig
-from bioner_tf.data.output import atomic_path, write_text
-from bioner_tf.data.vectors import WordVectors
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.core.config import FULL_MODEL, TrainConfig
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import start_tensorflow
+from bioner_tf.files.output import atomic_path, write_text
+from bioner_tf.vectors.tables import WordVectors
 from experiments import results, script
 from experiments.compare import report
 from experiments.compare.checks import Check

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from bioner_tf.config import TrainConfig
+from bioner_tf.core.config import TrainConfig
 from bioner_tf.layers import chain
 from bioner_tf.layers.layouts import Packed
 from bioner_tf.text.lookup import Batch, Lookup

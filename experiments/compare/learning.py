@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from bioner_tf.config import FULL_MODEL, VARIANTS, TrainConfig
+from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
 from bioner_tf.data.scoring import score
-from bioner_tf.data.vectors import WordVectors
-from bioner_tf.pipeline import Pipeline
+from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.training.corpus import Corpus
 from bioner_tf.training.job import Job as OurJob
 from bioner_tf.training.job import initial_model
 from bioner_tf.training.loop import train
+from bioner_tf.vectors.tables import WordVectors
 from experiments.compare.checks import Check
 from experiments.compare.function import to_our_layout
 from experiments.peers.job import Job

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from bioner_tf.data.output import atomic_path
+from bioner_tf.files.output import atomic_path
 from experiments.compare.checks import Check
 from experiments.report.markdown import table
 from experiments.results import COMMITTED, ROOT, Result

@@ -15,7 +15,7 @@ from random import Random
 
 from absl import flags
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from experiments import results, script
 from experiments.fuzz import targets
 from experiments.fuzz.oracles import Finding, logged

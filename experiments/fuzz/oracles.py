@@ -15,13 +15,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.printable import printable
 from bioner_tf.data.formats import WRITABLE, read_inputs, read_stream, write_documents
 from bioner_tf.data.formats.bioc import to_record
 from bioner_tf.data.formats.catalogue import format_module
 from bioner_tf.data.formats.json_values import dumps
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
-from bioner_tf.highlight import printable
 
 # A fixed allowance, and one for each byte of input. Tracing memory slows reading severalfold.
 _SECONDS, _SECONDS_A_BYTE = 0.5, 30e-6

@@ -5,9 +5,9 @@ import struct
 from pathlib import Path
 from typing import NamedTuple
 
+from bioner_tf.core.documents import Document, Entity
 from bioner_tf.data.formats import READABLE
 from bioner_tf.data.formats.catalogue import format_module
-from bioner_tf.documents import Document, Entity
 
 CANARY = "zqcanary"
 TEXT = 'NF-κB binds.\nIL-2, "p50" & <T> cells 😀 grow, e.g. in E. coli. It ends'

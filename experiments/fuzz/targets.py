@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.formats import READABLE, WRITABLE, read_inputs, read_stream
 from bioner_tf.data.formats.records import origin_of
-from bioner_tf.data.vectors import read_vectors
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.vectors.tables import read_vectors
 from experiments.fuzz import mutations, oracles, seeds
 from experiments.fuzz.oracles import require
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from experiments.results import ROOT
 
 OWN = "own"

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from bioner_tf.config import ModelConfig
+from bioner_tf.core.config import ModelConfig
+from bioner_tf.core.documents import Sentence
 from bioner_tf.data.tags import parse_tag, tags_to_spans
-from bioner_tf.documents import Sentence
-from bioner_tf.model import Network
-from bioner_tf.model_folder import Model
+from bioner_tf.model.folder import Model
+from bioner_tf.model.network import Network
 from bioner_tf.text.lookup import Vocabulary
 from experiments.peers.job import Example, Job
 

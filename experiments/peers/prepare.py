@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bioner_tf.config import VARIANTS, TrainConfig
-from bioner_tf.data import downloads, jnlpba
+from bioner_tf.core.config import VARIANTS, TrainConfig
+from bioner_tf.core.documents import Sentence
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.output import atomic_path
-from bioner_tf.data.sampling import epoch_batches, hold_out
 from bioner_tf.data.tags import iobes_tags, spans_to_tags
-from bioner_tf.data.vectors import WordVectors, read_vectors
-from bioner_tf.documents import Sentence
+from bioner_tf.files.output import atomic_path
+from bioner_tf.training.sampling import epoch_batches, hold_out
+from bioner_tf.vectors.tables import WordVectors, read_vectors
+from experiments.datasets import downloads, jnlpba
 from experiments.peers.job import JOB_FILE, VECTORS_FILE, Example
 
 Splits = Mapping[str, Sequence[Sentence]]

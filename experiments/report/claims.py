@@ -2,8 +2,8 @@
 
 from statistics import mean
 
-from bioner_tf.config import FULL_MODEL
-from bioner_tf.errors import BionerError
+from bioner_tf.core.config import FULL_MODEL
+from bioner_tf.core.errors import BionerError
 from experiments import paper
 from experiments.report import bootstrap, markdown
 from experiments.report.rows import (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 
 BEGIN = "<!-- begin: written by `make table` -->"
 END = "<!-- end: written by `make table` -->"

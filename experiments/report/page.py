@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bioner_tf.config import FULL_MODEL
+from bioner_tf.core.config import FULL_MODEL
 from bioner_tf.data.scoring import Scores
 from experiments import paper
 from experiments.report import markdown

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from bioner_tf.data.output import atomic_path
+from bioner_tf.files.output import atomic_path
 from experiments import paper
 from experiments.report.rows import NOT_RUN, Rows, f1
 

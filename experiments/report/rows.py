@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from experiments import paper, results
 from experiments.results import Result
 

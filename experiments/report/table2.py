@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from bioner_tf.config import VARIANTS, TrainConfig
+from bioner_tf.core.config import VARIANTS, TrainConfig
 from experiments import paper
 from experiments.report import markdown
 from experiments.report.rows import Row, f1, variant_rows

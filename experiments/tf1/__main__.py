@@ -5,7 +5,7 @@ An epoch of the full model takes about ten minutes. Run again, it goes on from t
 
 from absl import flags
 
-from bioner_tf.config import FULL_MODEL, VARIANTS, TrainConfig
+from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
 from experiments import script
 from experiments.peers import options, prepare
 from experiments.tf1 import driver

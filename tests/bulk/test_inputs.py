@@ -1,7 +1,7 @@
 import pytest
 
 from bioner_tf.bulk.inputs import find_inputs
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 
 NAMES = ("top.jsonl", "2024/a.jsonl", "2024/x/b.jsonl", ".saved/c.jsonl", "2024/.d.jsonl")
 

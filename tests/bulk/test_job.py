@@ -13,8 +13,8 @@ import pytest
 from bioner_tf import Tagger
 from bioner_tf.bulk import model, progress, storage, worker
 from bioner_tf.cli.main import main
-from bioner_tf.data.output import locked_folder
-from bioner_tf.data.stored import BUNDLED, MODEL_FILES
+from bioner_tf.files.output import locked_folder
+from bioner_tf.files.stored import BUNDLED, MODEL_FILES
 
 
 @pytest.fixture

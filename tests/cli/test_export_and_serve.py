@@ -5,7 +5,7 @@ import requests
 
 from bioner_tf.cli.main import main
 from bioner_tf.export.loading import Export
-from bioner_tf.model_folder import save_model
+from bioner_tf.model.folder import save_model
 from bioner_tf.training.job import initial_model
 from experiments.server import running_server
 

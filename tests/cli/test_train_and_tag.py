@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from bioner_tf.cli.main import main
-from bioner_tf.config import TrainConfig
+from bioner_tf.core.config import TrainConfig
 from bioner_tf.data.formats import read_inputs
 
 SENTENCE = "We found NF-κB in resting T cells."

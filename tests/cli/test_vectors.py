@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from bioner_tf.cli.main import main
-from bioner_tf.data.vectors import read_vectors
 from bioner_tf.text.folding import fold
+from bioner_tf.vectors.tables import read_vectors
 
 CORPUS = "NF-κB\tB-protein\nbinds\tO\nDNA\tO\n\nNF-κB\tB-protein\nbinds\tO\n"
 

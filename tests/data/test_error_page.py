@@ -1,7 +1,7 @@
 from lxml import html
 
+from bioner_tf.core.documents import Document, Entity
 from bioner_tf.data.error_page import error_page, find_mistakes
-from bioner_tf.documents import Document, Entity
 
 TEXT = "aa bb cc dd ee ff <script>"
 

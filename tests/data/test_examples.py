@@ -1,7 +1,7 @@
 import pytest
 
+from bioner_tf.core.documents import Document, Entity, Sentence, Span
 from bioner_tf.data.examples import to_sentences, trimmed
-from bioner_tf.documents import Document, Entity, Sentence, Span
 
 TEXT = "aa bb cc dd\nee"
 TOKENS = (((0, 2), (3, 5), (6, 8), (9, 11)), ((12, 14),))

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bioner_tf.core.documents import Entity, Span
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.scoring import Counts, Scores, score, score_tags
-from bioner_tf.documents import Entity, Span
 
 SPANS = st.lists(st.builds(Span, st.integers(0, 2), st.integers(3, 5), st.sampled_from("XY")))
 

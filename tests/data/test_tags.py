@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bioner_tf.core.documents import Span
 from bioner_tf.data.tags import iobes_tags, may_follow, parse_tag, spans_to_tags, tags_to_spans
-from bioner_tf.documents import Span
 
 
 @pytest.mark.parametrize(

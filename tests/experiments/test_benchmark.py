@@ -1,8 +1,8 @@
 import pytest
 
-from bioner_tf.config import FULL_MODEL, ModelConfig, TrainConfig
-from bioner_tf.documents import Sentence, Span
-from bioner_tf.errors import BionerError
+from bioner_tf.core.config import FULL_MODEL, ModelConfig, TrainConfig
+from bioner_tf.core.documents import Sentence, Span
+from bioner_tf.core.errors import BionerError
 from experiments.benchmark import limit, measure, report, workloads
 from experiments.benchmark.crew import equal_shares
 from experiments.benchmark.measure import Entry

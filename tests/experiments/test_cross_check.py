@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
+from bioner_tf.core.documents import Sentence, Span
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import score
-from bioner_tf.documents import Sentence, Span
-from bioner_tf.errors import BionerError
 from experiments.cross_check import cross_check
 
 GOLD = [Sentence(tuple("abcd"), (Span(0, 2, "cell-line"), Span(2, 3, "cell-line")))]

@@ -1,4 +1,4 @@
-from bioner_tf.documents import Sentence, Span
+from bioner_tf.core.documents import Sentence, Span
 from experiments.diagnose import by_coverage, well_formed
 
 

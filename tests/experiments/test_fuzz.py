@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import jsonl, pubtator
-from bioner_tf.errors import BionerError
 from experiments.fuzz import oracles, targets
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from bioner_tf.data.vectors import WordVectors
+from bioner_tf.vectors.tables import WordVectors
 from experiments.join_vectors import join
 
 

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from bioner_tf.config import VARIANTS, TrainConfig
+from bioner_tf.core.config import VARIANTS, TrainConfig
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import Counts
-from bioner_tf.errors import BionerError
 from experiments import own_vectors, reproduce, results
 
 

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from bioner_tf.config import FULL_MODEL, TrainConfig
-from bioner_tf.data.sampling import epoch_batches
-from bioner_tf.data.vectors import WordVectors
-from bioner_tf.documents import Sentence, Span
-from bioner_tf.errors import BionerError
+from bioner_tf.core.config import FULL_MODEL, TrainConfig
+from bioner_tf.core.documents import Sentence, Span
+from bioner_tf.core.errors import BionerError
+from bioner_tf.training.sampling import epoch_batches
+from bioner_tf.vectors.tables import WordVectors
 from experiments.peers import environments, prepare
 from experiments.peers.job import Job, map_by_length
 from experiments.tf1 import driver, epochs

@@ -3,7 +3,7 @@ import gzip
 import numpy as np
 import pytest
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 from experiments import stand_in
 
 

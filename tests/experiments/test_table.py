@@ -6,10 +6,10 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from bioner_tf.config import FULL_MODEL, VARIANTS, TrainConfig
+from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import Counts, Scores
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
 from experiments import results
 from experiments.report import markdown
 from experiments.report.bootstrap import paired_interval

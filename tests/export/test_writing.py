@@ -6,7 +6,7 @@ from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 from bioner_tf import BionerError
 from bioner_tf.export import writing
 from bioner_tf.export.layout import find_export
-from bioner_tf.model_folder import load_model
+from bioner_tf.model.folder import load_model
 
 LENGTHS = (32, 64, 128, 256)
 

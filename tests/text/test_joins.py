@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 import tensorflow as tf
 
-from bioner_tf.config import recipe
+from bioner_tf.core.config import recipe
+from bioner_tf.core.documents import Document, Entity, Span
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.documents import Document, Entity, Span
 from bioner_tf.export.loading import Export
 from bioner_tf.export.writing import export_model
-from bioner_tf.model_folder import load_model
-from bioner_tf.pipeline import Pipeline
+from bioner_tf.model.folder import load_model
+from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.tagger import Tagger
 from bioner_tf.text.joins import MARK
 from bioner_tf.text.lookup import Lookup, Vocabulary

@@ -3,7 +3,7 @@ import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bioner_tf.documents import Document
+from bioner_tf.core.documents import Document
 from bioner_tf.text.batching import encode_texts
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS
 from bioner_tf.text.tokenizer import MAX_SENTENCE_TOKENS, Tokenizer, tokenize_documents

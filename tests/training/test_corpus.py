@@ -2,12 +2,12 @@ from collections import Counter
 
 import pytest
 
-from bioner_tf.config import TrainConfig, recipe
-from bioner_tf.data import jnlpba
+from bioner_tf.core.config import TrainConfig, recipe
+from bioner_tf.core.documents import Document, Entity, Sentence, Span
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.documents import Document, Entity, Sentence, Span
-from bioner_tf.errors import BionerError
 from bioner_tf.training.corpus import find_joiners, prepare_corpus
+from experiments.datasets import jnlpba
 
 BY_DOCUMENTS = recipe("text")[1]
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from bioner_tf.data.vectors import WordVectors
-from bioner_tf.documents import Sentence, Span
-from bioner_tf.model_folder import load_model
+from bioner_tf.core.documents import Sentence, Span
+from bioner_tf.model.folder import load_model
 from bioner_tf.text.lookup import Lookup
 from bioner_tf.training.calibration import fit_platt
 from bioner_tf.training.corpus import Corpus
 from bioner_tf.training.job import corpus_vectors, coverage, initial_model, vectors_of
+from bioner_tf.vectors.tables import WordVectors
 
 SENTENCES = [Sentence(("Zika", "α", "IL"), (Span(0, 1, "disease"), Span(2, 3, "protein")))]
 CORPUS = Corpus(SENTENCES, SENTENCES)

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from bioner_tf.layers.layouts import Packed, Padded
-from bioner_tf.pipeline import flatten
+from bioner_tf.model.pipeline import flatten
 from bioner_tf.text.lookup import Lookup
 from bioner_tf.training.job import initial_model
 from bioner_tf.training.language_model import NextWord

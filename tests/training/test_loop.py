@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import Counts, Scores
-from bioner_tf.errors import BionerError
-from bioner_tf.model_folder import load_model
+from bioner_tf.model.folder import load_model
 from bioner_tf.training import checkpoint, loop
 
 

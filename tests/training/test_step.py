@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from bioner_tf.config import FULL_MODEL
+from bioner_tf.core.config import FULL_MODEL
 from bioner_tf.layers.layouts import Packed, Padded
 from bioner_tf.training.job import initial_model
 from bioner_tf.training.optimizer import FusedAdam

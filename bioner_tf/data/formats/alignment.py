@@ -6,11 +6,11 @@ import itertools
 import os
 from collections.abc import Iterator, Sequence
 
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats import conll
 from bioner_tf.data.formats.records import Origin, origin_of, without_spaces
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
 
 _EXCERPT = 20
 

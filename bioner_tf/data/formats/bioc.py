@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from bioner_tf.core.documents import Document, Entity
 from bioner_tf.data.formats.json_values import as_text, field, probability
 from bioner_tf.data.formats.records import (
     PARAGRAPH_BREAK,
@@ -16,7 +17,6 @@ from bioner_tf.data.formats.records import (
     fitting,
     kept_and_new,
 )
-from bioner_tf.documents import Document, Entity
 
 # A collection, document, passage, sentence, annotation or relation.
 Node = dict[str, Any]

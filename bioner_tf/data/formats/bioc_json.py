@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from bioner_tf.core.documents import Document
 from bioner_tf.data.formats import bioc
 from bioner_tf.data.formats.json_values import Cursor, dumps
 from bioner_tf.data.formats.records import Record, attempt
-from bioner_tf.documents import Document
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:

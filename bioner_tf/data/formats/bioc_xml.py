@@ -6,12 +6,12 @@ from typing import IO, Any
 
 from lxml import etree
 
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import bioc
 from bioner_tf.data.formats.json_values import as_text
 from bioner_tf.data.formats.records import Origin, Record, attempt, origin_of
 from bioner_tf.data.formats.xml_elements import Element, elements, exact_text, local_name
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
 
 # What each element holds after its infons, in the order of BioC's DTD.
 _CONTENT = {

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.catalogue import split_name
 from bioner_tf.data.formats.records import (
     Mention,
@@ -20,9 +22,7 @@ from bioner_tf.data.formats.records import (
     require_utf8,
 )
 from bioner_tf.data.formats.streams import NumberedLine, line_groups, too_large, unpack, whole_text
-from bioner_tf.data.output import atomic_path
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
-from bioner_tf.errors import BionerError
+from bioner_tf.files.output import atomic_path
 
 _OFFSETS = r"\d{1,12} +\d{1,12}\b"
 _SPAN = re.compile(rf"T\S*\s+(\S+)\s+({_OFFSETS}(?: *; *{_OFFSETS})*)(?:\s(.*))?$")

@@ -4,7 +4,7 @@ import importlib
 from pathlib import PurePath
 from types import ModuleType
 
-from bioner_tf.errors import BionerError
+from bioner_tf.core.errors import BionerError
 
 _BOTH = ("jsonl", "csv", "tsv", "conll", "pubtator", "bioc-xml", "bioc-json", "brat")
 READABLE = ("text", *_BOTH, "pubmed-xml", "medline", "jats")

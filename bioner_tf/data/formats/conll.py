@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats.records import (
     Origin,
@@ -19,8 +21,6 @@ from bioner_tf.data.formats.records import (
 )
 from bioner_tf.data.formats.streams import numbered_lines, too_large
 from bioner_tf.data.tags import OUTSIDE, parse_tag, spans_to_tags, tags_to_spans
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
-from bioner_tf.errors import BionerError
 
 _MARKER = re.compile(r"\s*(?:-DOCSTART-|###MEDLINE:(\S*)|#\s*(?:doc_id|newdoc id)\s*=(.*))", re.I)
 _COMMENT = re.compile(r"# ?\w+ = ")
@@ -321,4 +321,4 @@ def _document(marker: str, blocks: list[_Block], width: int, number: int, name: 
     line = blocks[0].line if blocks else None
     origin = Origin(name, line, "conll", _Kept(marker, blocks, width > 1), has_extras=width > 2)
     document_id = _marked_id(marker) or str(number)
-    return Document(document_id, text, _FileEntities(entities), tuple(sentences), origin)
+    return Document(document_id, text, _FileEntities(entities), tuple(sentences), source=origin)

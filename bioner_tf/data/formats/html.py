@@ -3,10 +3,14 @@
 import html
 from collections.abc import Iterable, Iterator
 
-from bioner_tf.documents import Document
-from bioner_tf.highlight import html_page, html_text
+from bioner_tf.core.documents import Document
+from bioner_tf.core.highlight import html_text
+from bioner_tf.data.page import html_page
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
-    sections = (f"<h2>{html.escape(each.id)}</h2>\n{html_text(each)}\n" for each in documents)
+    sections = (
+        f"<h2>{html.escape(each.id)}</h2>\n{html_text(each.text, each.entities)}\n"
+        for each in documents
+    )
     return html_page("Entities", sections)

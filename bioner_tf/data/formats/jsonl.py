@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from bioner_tf.core.documents import Document, Entity
 from bioner_tf.data.formats.json_values import dumps, fault, field, probability, shallow
 from bioner_tf.data.formats.records import (
     ID_KEYS,
@@ -20,7 +21,6 @@ from bioner_tf.data.formats.records import (
     with_title,
 )
 from bioner_tf.data.formats.streams import numbered_lines
-from bioner_tf.documents import Document, Entity
 
 _ENTITY_KEYS = {"start", "end", "label", "text", "score", "fragments"}
 _WORD_BORDER = re.compile(r"\b")

@@ -5,10 +5,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import brat
 from bioner_tf.data.formats.catalogue import READABLE, SUFFIXES, split_name
 from bioner_tf.data.formats.records import Origin
-from bioner_tf.errors import BionerError
 
 StrPath = str | os.PathLike[str]
 

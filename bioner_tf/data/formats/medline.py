@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
+from bioner_tf.core.documents import Document
 from bioner_tf.data.formats.records import Origin, Record, attempt, join_paragraphs
 from bioner_tf.data.formats.streams import NumberedLine, line_groups
-from bioner_tf.documents import Document
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3})[ \t]*-(?:\s(.*)|$)")
 _CONTINUATION = " " * 6

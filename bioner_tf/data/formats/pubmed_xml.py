@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import IO
 
+from bioner_tf.core.documents import Document
 from bioner_tf.data.formats.records import Origin, Record, attempt, join_paragraphs
 from bioner_tf.data.formats.xml_elements import Element, elements, exact_text, paragraphs
-from bioner_tf.documents import Document
 
 _TITLES = ("ArticleTitle", "VernacularTitle", "Book/BookTitle")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from bioner_tf.core.documents import Document
 from bioner_tf.data.formats.records import (
     Mention,
     Origin,
@@ -17,7 +18,6 @@ from bioner_tf.data.formats.records import (
     warn_unwritten,
 )
 from bioner_tf.data.formats.streams import NumberedLine, line_groups
-from bioner_tf.documents import Document
 
 _TITLE = re.compile(r"([^|\t]+)\|t\|(.*)", re.I)
 _ABSTRACT = re.compile(r"([^|\t]+)\|a\|(.*)", re.I)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats.catalogue import READABLE, format_module
 from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, input_files
@@ -20,8 +22,6 @@ from bioner_tf.data.formats.records import (
     require_utf8,
 )
 from bioner_tf.data.formats.streams import GZIP_FAULTS, too_large, unpack
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document
-from bioner_tf.errors import BionerError
 
 OnError = Callable[[BionerError], object] | None
 

@@ -2,9 +2,9 @@
 
 import re
 
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import conll, medline, pubtator, table
 from bioner_tf.data.formats.catalogue import SUFFIXES, split_name
-from bioner_tf.errors import BionerError
 
 _XML_ELEMENTS = {
     "collection": "bioc-xml",

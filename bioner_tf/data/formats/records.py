@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from bioner_tf.documents import Document, Entity, Offsets
-from bioner_tf.errors import BionerError
+from bioner_tf.core.documents import Document, Entity, Offsets, Passage
+from bioner_tf.core.errors import BionerError
 
 Record = Document | BionerError
 
@@ -150,6 +150,14 @@ def named(label: str) -> str:
 
 def with_title(title: str, text: str) -> str:
     return f"{title} {text}" if title and text else title or text
+
+
+def title_passages(title: str, text: str) -> tuple[Passage, ...]:
+    """The parts of `with_title(title, text)`."""
+    if not (title and text):
+        return ()
+    start = len(title) + 1
+    return Passage(0, len(title), "title"), Passage(start, start + len(text), "abstract")
 
 
 def join_paragraphs(paragraphs: Iterable[str]) -> str:

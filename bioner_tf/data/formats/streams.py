@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS
-from bioner_tf.errors import BionerError
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS
+from bioner_tf.core.errors import BionerError
 
 # Room for the longest document with its markup, escapes and annotations.
 MAX_RECORD_SIZE = 10 * MAX_DOCUMENT_CHARACTERS

@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.printable import printable
 from bioner_tf.data.formats.records import ID_KEYS, Origin, Record, attempt, one_line, with_title
 from bioner_tf.data.formats.streams import MAX_RECORD_SIZE, numbered_lines
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
-from bioner_tf.highlight import printable
 
 _DELIMITERS = "\t,;|"
 _OUTPUT_COLUMNS = ("id", "start", "end", "label", "text", "score")

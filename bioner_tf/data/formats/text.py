@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import IO
 
+from bioner_tf.core.documents import Document
 from bioner_tf.data.formats.catalogue import split_name
 from bioner_tf.data.formats.records import Origin, Record
 from bioner_tf.data.formats.streams import whole_text
-from bioner_tf.documents import Document
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:

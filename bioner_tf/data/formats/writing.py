@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.printable import printable
 from bioner_tf.data.formats import bioc, brat
 from bioner_tf.data.formats.catalogue import SUFFIXES, WRITABLE, format_module, split_name
 from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, refuse_own_input
 from bioner_tf.data.formats.records import Origin, origin_of
-from bioner_tf.data.output import open_output
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
-from bioner_tf.highlight import printable
+from bioner_tf.files.output import open_output
 
 _OTHER_PROGRAMS = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".parquet", ".zip")
 

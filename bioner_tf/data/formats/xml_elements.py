@@ -8,9 +8,9 @@ from typing import IO, Any, cast
 
 from lxml import etree
 
+from bioner_tf.core.errors import BionerError
+from bioner_tf.core.printable import printable
 from bioner_tf.data.formats.streams import MAX_RECORD_SIZE, too_large
-from bioner_tf.errors import BionerError
-from bioner_tf.highlight import printable
 
 Element = Any
 

@@ -4,16 +4,16 @@ import functools
 import importlib.metadata
 from collections.abc import Sequence
 
-from bioner_tf.runtime import start_tensorflow
+from bioner_tf.core.runtime import start_tensorflow
 
 start_tensorflow()
 # ruff: noqa: E402
 
 import tensorflow as tf
 
-from bioner_tf.config import TrainConfig
-from bioner_tf.documents import Span
-from bioner_tf.pipeline import Pipeline
+from bioner_tf.core.config import TrainConfig
+from bioner_tf.core.documents import Span
+from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.training.step import TrainStep
 from experiments.peers import ours
 from experiments.peers.job import Example, Job, Tokens

@@ -3,8 +3,8 @@ import io
 
 import pytest
 
+from bioner_tf.core.documents import Entity
 from bioner_tf.data.formats import read_stream, write_documents
-from bioner_tf.documents import Entity
 
 
 @pytest.fixture(scope="session")

@@ -3,9 +3,9 @@ import json
 import pytest
 from bioc import biocjson, biocxml
 
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import json_values
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
 
 LOADERS = {"bioc-xml": biocxml.loads, "bioc-json": biocjson.loads}
 

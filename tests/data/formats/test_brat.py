@@ -1,9 +1,9 @@
 import pytest
 from bioc import brat
 
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs, write_documents
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
 
 
 def pair(folder, text, annotations):

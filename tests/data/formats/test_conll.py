@@ -2,9 +2,9 @@ import itertools
 
 import pytest
 
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import conll
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
 
 CLEAN = "IL-2\tB-DNA\ngene\tI-DNA\nis\tO\n\nT\tB-cell-line\n#\tO\n"
 

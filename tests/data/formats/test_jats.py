@@ -1,7 +1,7 @@
 import pytest
 
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 
 ARTICLE = """<article{}><front><journal-meta><journal-title>J</journal-title></journal-meta>
 <article-meta><article-id pub-id-type="pmid">5</article-id>

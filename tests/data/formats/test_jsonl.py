@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import to_json
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
 
 
 def test_ids_and_titles(read):

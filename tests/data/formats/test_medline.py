@@ -1,7 +1,7 @@
 import pytest
 
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 
 RECORDS = (
     "\nPMID- 1\nTI  - A long\n      title.\nAB  - One\n      \n      two.\n\nPMC - PMC2\nTI  - B\n"

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs, read_stream, write_documents
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
 
 
 def bioc(*passages, **fields):

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs, write_documents
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
 
 PASSAGE = {"offset": 0, "text": "IL-2"}
 RECORD = {"id": "1", "passages": [PASSAGE]}

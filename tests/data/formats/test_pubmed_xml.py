@@ -1,7 +1,7 @@
 import pytest
 
-from bioner_tf.documents import Document
-from bioner_tf.errors import BionerError
+from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 
 
 def citation(title, rest=""):

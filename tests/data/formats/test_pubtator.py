@@ -1,8 +1,8 @@
 import pytest
 from bioc import pubtator
 
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
 
 RECORD = "1|t|IL-2 binds.\n1|a|So does κB.\n1\t0\t4\tIL-2\tGene\t3558\n1\tBind\t3558\t4790\n\n"
 

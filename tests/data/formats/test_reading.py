@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import (
     READABLE,
     read_annotated,
@@ -17,8 +19,6 @@ from bioner_tf.data.formats import (
     streams,
     write_documents,
 )
-from bioner_tf.documents import MAX_DOCUMENT_CHARACTERS, Document
-from bioner_tf.errors import BionerError
 
 SEEDS = {
     "text": "IL-2 binds.",

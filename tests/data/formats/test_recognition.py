@@ -1,7 +1,7 @@
 import pytest
 
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.recognition import recognise
-from bioner_tf.errors import BionerError
 
 
 @pytest.mark.parametrize(

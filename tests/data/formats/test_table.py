@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
 
 CLEAN = 'id,text\n7,"IL-2, ""p50""\nbinds"\n8,κB\n'
 

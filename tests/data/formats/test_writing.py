@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
+from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import output_format, read_inputs, write_documents
-from bioner_tf.documents import Document, Entity
-from bioner_tf.errors import BionerError
 
 DOCUMENT = Document("d 1", '😀 "A"\r\n\tNF-κB <b> ', (Entity(8, 13, "cell-line", "NF-κB"),))
 

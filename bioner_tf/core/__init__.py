@@ -1,0 +1,1 @@
+"""Values, settings and errors. Nothing here imports another part of the package."""

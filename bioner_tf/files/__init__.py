@@ -1,0 +1,1 @@
+"""Finding, writing and locking files, whatever they hold."""

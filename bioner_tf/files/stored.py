@@ -1,0 +1,49 @@
+"""The files that bioner-tf stores: their names, their versions, and damage to them."""
+
+import contextlib
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from bioner_tf.core.errors import BionerError
+
+DEFAULT_MODEL = "jnlpba"
+BUNDLED = Path(__file__).parents[1] / "bundled" / DEFAULT_MODEL
+BUNDLED_MODELS = {DEFAULT_MODEL: BUNDLED, "bundled": BUNDLED}
+MANIFEST, VOCABULARY, WEIGHTS = MODEL_FILES = ("model.json", "vocabulary.json", "weights.npz")
+NOT_A_MODEL = "name a folder that `bioner train` has finished writing, not an export"
+
+
+def model_folder(model: str | os.PathLike[str] | None) -> Path:
+    """The folder that a bundled model's name, or a path, stands for. None is the default model.
+
+    A user's own model in a folder of that name comes first.
+    """
+    if model is None:
+        return BUNDLED
+    if isinstance(model, str) and not Path(model, MANIFEST).is_file():
+        return BUNDLED_MODELS.get(model, Path(model))
+    return Path(model)
+
+
+def check_version(found: int, known: int, path: Path | str) -> None:
+    if found > known:
+        raise BionerError(
+            f"its format, {found}, is newer than this release; upgrade bioner-tf", path
+        )
+
+
+@contextlib.contextmanager
+def reading(path: Path, remedy: str = "copy the model again, or retrain it") -> Iterator[Path]:
+    """Report whatever goes wrong with a stored file as damage to that file."""
+    try:
+        yield path
+    except FileNotFoundError:
+        raise BionerError(f"the file is missing; {remedy}", path) from None
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        cause = (
+            f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        )
+        raise BionerError(f"the file is damaged ({cause}); {remedy}", path) from None

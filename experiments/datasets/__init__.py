@@ -1,0 +1,1 @@
+"""The published corpora and vectors that experiments use."""
