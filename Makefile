@@ -29,7 +29,7 @@ reproduce: $(VENV) $(BUILT_VECTORS)
 		$(if $(VECTORS),--vectors="$(VECTORS)") $(if $(MISSING),--missing)
 
 own-vectors: $(FULL_VENV)
-	@$(PYTHON) -m experiments.own_vectors --abstracts="$(ABSTRACTS)" $(if $(RUNS),--runs=$(RUNS)) \
+	@$(PYTHON) -m experiments.paper.own_vectors --abstracts="$(ABSTRACTS)" $(if $(RUNS),--runs=$(RUNS)) \
 		$(if $(EPOCHS),--epochs=$(EPOCHS)) $(if $(MISSING),--missing)
 
 table: $(VENV)
@@ -38,12 +38,12 @@ table: $(VENV)
 # With ABSTRACTS, it trains the word vectors anew too.
 bundle: $(VENV) $(if $(ABSTRACTS),$(STAND_IN))
 ifdef ABSTRACTS
-	$(PYTHON) -m experiments.subword_vectors --abstracts="$(ABSTRACTS)" --output=$(SUBWORD)
-	$(PYTHON) -m experiments.join_vectors --biomedical=$(SUBWORD) --general=$(STAND_IN) \
+	$(PYTHON) -m experiments.release.subword_vectors --abstracts="$(ABSTRACTS)" --output=$(SUBWORD)
+	$(PYTHON) -m experiments.release.join_vectors --biomedical=$(SUBWORD) --general=$(STAND_IN) \
 		--output=$(BIOMEDICAL)
 endif
 	$(PYTHON) -m experiments.best $(if $(ABSTRACTS),--vectors=$(BIOMEDICAL))
-	$(PYTHON) -m experiments.bundle --model=runs/best/best-1
+	$(PYTHON) -m experiments.release.bundle --model=runs/best/best-1
 	$(PYTHON) -m experiments.score_bundled
 
 $(STAND_IN): | $(VENV)

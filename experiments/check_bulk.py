@@ -3,29 +3,11 @@
 python -m experiments.check_bulk --inputs=abstracts/
 """
 
-import collections
-import dataclasses
-import itertools
-import os
-import random
-import shutil
-import signal
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Iterable
-from pathlib import Path
-
 from absl import flags
 
-from bioner_tf.core.errors import BionerError
-from bioner_tf.core.runtime import usable_cores
-from bioner_tf.data.formats import input_files, read_inputs, write_documents
-from experiments import results, script
-from experiments.script import BIONER
+from experiments.checks.bulk import check_bulk
+from experiments.harness import script
 
-FLAGS = flags.FLAGS
 flags.DEFINE_list("inputs", None, "Files or folders of abstracts.", required=True)
 flags.DEFINE_integer("workers", 2, "Of `bioner bulk`.", lower_bound=1)
 flags.DEFINE_integer("repeats", 3, "Timed runs of each command; the best counts.", lower_bound=1)
@@ -35,134 +17,5 @@ flags.DEFINE_integer("kills", 5, "How often the last job is killed.", lower_boun
 flags.DEFINE_integer("seed", 0, "Of the moments of the kills.")
 flags.DEFINE_string("output", "runs/bulk.json", "The result file.")
 
-_MIN_SPEED_RATIO = 0.85
-_MAX_MEMORY_RATIO = 1.2
-
-
-def main() -> None:
-    commit, inputs = results.current_commit(), input_files(FLAGS.inputs)
-    with tempfile.TemporaryDirectory(prefix="bioner-") as temporary:
-        work = Path(temporary)
-        speed = _speed(inputs, work / "tag.jsonl", work / "bulk")
-        expected = _documents([work / "tag.jsonl"])
-        same_entities = _documents((work / "bulk").glob("*.jsonl")) == expected
-        memory = _memory(inputs, work)
-        kills, whole = _kill_and_resume(
-            inputs, work / "killed", min(speed["bulk_seconds"]), expected
-        )
-
-    checks = {
-        "speed": speed["ratio"] >= _MIN_SPEED_RATIO,
-        "same_entities": same_entities,
-        "memory": memory["ratio"] <= _MAX_MEMORY_RATIO,
-        "every_document_once": whole,
-    }
-    result = {
-        "commit": commit,
-        "cores": usable_cores(),
-        "workers": FLAGS.workers,
-        "files": len(inputs),
-        "documents": expected.total(),
-        "characters": sum(len(document.text) for document in read_inputs(inputs)),
-        "documents_per_second": {
-            name: round(expected.total() / min(speed[f"{name}_seconds"]), 1)
-            for name in ("tag", "bulk")
-        },
-        "speed": speed,
-        "memory": memory,
-        "seed": FLAGS.seed,
-        "kills": kills,
-        "checks": checks,
-    }
-    results.conclude_check(FLAGS.output, result, [name for name in checks if not checks[name]])
-
-
-def _bulk(inputs: Iterable[str | Path], folder: Path) -> list[str]:
-    workers = f"--direct_num_workers={FLAGS.workers}"
-    return [*BIONER, "bulk", "--output", str(folder), *map(str, inputs), workers]
-
-
-def _run(command: list[str]) -> tuple[float, int]:
-    """The seconds from start to exit, and the peak resident MiB of the largest process."""
-    start = time.monotonic()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise BionerError(f"`bioner {command[len(BIONER)]}` failed")
-    kib = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-    return round(time.monotonic() - start, 2), round(kib / 1024)
-
-
-def _documents(paths: Iterable[Path]) -> collections.Counter[int]:
-    """Hashes, since a child's peak memory starts from this process's size.
-
-    Scores are left out: their last decimal depends on the batch.
-    """
-    return collections.Counter(
-        hash((each.id, each.text, *((e.start, e.end, e.label) for e in each.entities)))
-        for each in read_inputs(paths)
-    )
-
-
-def _speed(inputs: list[str], tag_output: Path, folder: Path) -> results.Result:
-    tag, bulk = [], []
-    for _ in range(FLAGS.repeats):  # In turns, so that other load falls on both.
-        tag.append(_run([*BIONER, "tag", "--output", str(tag_output), *inputs])[0])
-        shutil.rmtree(folder, ignore_errors=True)
-        bulk.append(_run(_bulk(inputs, folder))[0])
-    return {"tag_seconds": tag, "bulk_seconds": bulk, "ratio": round(min(tag) / min(bulk), 3)}
-
-
-def _memory(inputs: list[str], work: Path) -> results.Result:
-    """A file for each worker, of the inputs' documents, which repeat if there are too few."""
-    counts, peaks = [FLAGS.documents, 10 * FLAGS.documents], []
-    for count in counts:
-        endless = itertools.chain.from_iterable(map(read_inputs, itertools.repeat(inputs)))
-        documents = (dataclasses.replace(each, source=None) for each in endless)
-        paths = [work / f"{count}-{worker}.jsonl" for worker in range(FLAGS.workers)]
-        for path in paths:
-            write_documents(itertools.islice(documents, count), path)
-        peaks.append(_run(_bulk(paths, work / f"memory-{count}"))[1])
-    ratio = round(peaks[1] / peaks[0], 3)
-    return {"documents_per_file": counts, "peak_mib_of_a_worker": peaks, "ratio": ratio}
-
-
-def _kill_and_resume(
-    inputs: list[str], folder: Path, seconds: float, expected: collections.Counter[int]
-) -> tuple[list[results.Result], bool]:
-    """SIGKILL the main process alone, at moments drawn from the length of a whole run.
-
-    Return what each kill left, and whether every job that then finished was whole.
-    """
-    chance, kills, whole = random.Random(FLAGS.seed), [], True
-    while True:
-        moment = chance.uniform(0, seconds) if len(kills) < FLAGS.kills else None
-        with subprocess.Popen(_bulk(inputs, folder), stdout=subprocess.PIPE) as job:
-            try:
-                job.wait(moment)
-            except subprocess.TimeoutExpired:
-                job.kill()
-            ended = time.monotonic()
-            job.communicate()  # The pipe closes when the last worker has ended.
-        lag = time.monotonic() - ended
-        outputs, drafts = list(folder.glob("*.jsonl")), list(folder.rglob("*.tmp"))
-        if job.returncode == 0:
-            whole &= _documents(outputs) == expected and not drafts
-            if moment is None:
-                return kills, whole
-            shutil.rmtree(folder)  # It was done before the kill, so the other kills need new work.
-        elif moment is not None and job.returncode == -signal.SIGKILL:
-            kills.append(
-                {
-                    "at_seconds": round(moment, 2),
-                    "finished_files": len(outputs),
-                    "drafts": len(drafts),
-                    "workers_ended_after_seconds": round(lag, 2),
-                }
-            )
-        else:
-            raise BionerError("`bioner bulk` failed to resume")
-
-
 if __name__ == "__main__":
-    script.run(main)
+    script.run(check_bulk)

@@ -5,8 +5,8 @@ from bioner_tf.cli.main import main
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.scoring import score
 from bioner_tf.files.stored import BUNDLED
-from experiments import results
 from experiments.datasets import jnlpba
+from experiments.harness import results
 
 
 def test_it_is_small_enough_to_ship():

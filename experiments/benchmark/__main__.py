@@ -6,11 +6,11 @@ A whole run also replaces the committed result file and docs/benchmark.md.
 from absl import flags
 
 from bioner_tf.files.output import write_text
-from experiments import script
 from experiments.benchmark import report
 from experiments.benchmark.run import WORK_FOLDER, Plan, Run
+from experiments.harness import script
+from experiments.harness.results import write_result
 from experiments.peers import options
-from experiments.results import write_result
 
 FLAGS = flags.FLAGS
 _NARROWABLE = ("systems", "variants", "cases", "tasks")

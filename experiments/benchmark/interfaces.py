@@ -20,9 +20,9 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.formats import read_inputs, write_documents
 from experiments.datasets import jnlpba
-from experiments.results import Result
-from experiments.script import BIONER
-from experiments.server import running_server
+from experiments.harness.results import Result
+from experiments.harness.script import BIONER
+from experiments.harness.server import running_server
 
 COMMAND, PYTHON, SAVED_MODEL, HTTP = "command", "Python", "SavedModel", "HTTP"
 ABSTRACTS = 10_000

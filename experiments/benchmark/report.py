@@ -9,8 +9,8 @@ from bioner_tf.files.output import write_text
 from experiments.benchmark.interfaces import CLIENTS, HTTP, SAVED_MODEL
 from experiments.benchmark.systems import LATENCY, OURS, PEERS, SYSTEMS, TAGGING, TASKS, TRAINING
 from experiments.benchmark.workloads import CASES, MAIN_CASE
-from experiments.report.markdown import table
-from experiments.results import COMMITTED, ROOT, Result, read_result
+from experiments.harness.markdown import table
+from experiments.harness.results import COMMITTED, ROOT, Result, read_result
 
 RESULT_FILE = COMMITTED / "benchmark/benchmark.json"
 REPORT_FILE = ROOT / "docs/benchmark.md"

@@ -16,9 +16,9 @@ from experiments.benchmark.interfaces import time_interfaces
 from experiments.benchmark.measure import Entry
 from experiments.benchmark.systems import SYSTEMS, TASKS, TRAINING
 from experiments.benchmark.workloads import CASES, MAIN_CASE, Budget, Workload
+from experiments.harness.results import ROOT, Result, current_commit
 from experiments.peers import environments, prepare
 from experiments.peers.machine import hardware
-from experiments.results import ROOT, Result, current_commit
 
 WORK_FOLDER = ROOT / "runs/benchmark"
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from bioner_tf.core.errors import BionerError
-from experiments.results import ROOT
+from experiments.harness.results import ROOT
 
 OWN = "own"
 

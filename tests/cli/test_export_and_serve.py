@@ -7,7 +7,7 @@ from bioner_tf.cli.main import main
 from bioner_tf.export.loading import Export
 from bioner_tf.model.folder import save_model
 from bioner_tf.training.job import initial_model
-from experiments.server import running_server
+from experiments.harness.server import running_server
 
 
 def test_the_plainest_variant_exports_quietly_too(tiny_job, tmp_path, capfd):

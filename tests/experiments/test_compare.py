@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from experiments.compare import learning, report
-from experiments.compare.checks import Check, relative_difference
+from experiments.paper.compare import learning, report
+from experiments.paper.compare.checks import Check, relative_difference
 
 
 def curve(f1_shift=0.0, loss_factor=1.0):

@@ -1,5 +1,5 @@
 from bioner_tf.core.documents import Sentence, Span
-from experiments.diagnose import by_coverage, well_formed
+from experiments.paper.diagnose import by_coverage, well_formed
 
 
 def test_only_whole_entities_survive_dropping():

@@ -8,7 +8,7 @@ import pytest
 
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import jsonl, pubtator
-from experiments.fuzz import oracles, targets
+from experiments.checks.fuzz import oracles, targets
 
 
 def run(target, folder, count):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from bioner_tf.vectors.tables import WordVectors
-from experiments.join_vectors import join
+from experiments.release.join_vectors import join
 
 
 def test_the_general_half_is_the_leading_components_in_the_right_rows():

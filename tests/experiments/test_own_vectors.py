@@ -8,7 +8,8 @@ import pytest
 from bioner_tf.core.config import VARIANTS, TrainConfig
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import Counts
-from experiments import own_vectors, reproduce, results
+from experiments.harness import results
+from experiments.paper import own_vectors, reproduce
 
 
 @pytest.fixture

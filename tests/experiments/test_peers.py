@@ -8,9 +8,9 @@ from bioner_tf.core.documents import Sentence, Span
 from bioner_tf.core.errors import BionerError
 from bioner_tf.training.sampling import epoch_batches
 from bioner_tf.vectors.tables import WordVectors
+from experiments.paper.tf1 import driver, epochs
 from experiments.peers import environments, prepare
 from experiments.peers.job import Job, map_by_length
-from experiments.tf1 import driver, epochs
 
 GENE = Sentence(("IL-2", "gene", "acts"), (Span(0, 2, "DNA"),))
 SPLITS = {

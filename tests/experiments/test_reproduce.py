@@ -3,7 +3,7 @@ import shutil
 import subprocess
 import sys
 
-from experiments import results
+from experiments.harness import results
 
 
 def reproduce(tmp_path, *flags):

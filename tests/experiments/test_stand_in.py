@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bioner_tf.core.errors import BionerError
-from experiments import stand_in
+from experiments.datasets import stand_in
 
 
 @pytest.fixture(autouse=True)

@@ -10,15 +10,14 @@ from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import Counts, Scores
-from experiments import results
-from experiments.report import markdown
-from experiments.report.bootstrap import paired_interval
-from experiments.report.claims import verdict
-from experiments.report.page import draw_page
-from experiments.report.rows import read_rows
-from experiments.report.table2 import draw_table
-from experiments.score_bundled import reliability, respell
-from experiments.table import texts, write_report
+from experiments.harness import markdown, results
+from experiments.paper.report.bootstrap import paired_interval
+from experiments.paper.report.claims import verdict
+from experiments.paper.report.page import draw_page
+from experiments.paper.report.rows import read_rows
+from experiments.paper.report.table2 import draw_table
+from experiments.paper.report.writing import texts, write_report
+from experiments.release.score_bundled import reliability, respell
 
 
 def run(variant, f1, seed=1, vectors="glove.840B.300d.zip", abstracts=4, **train):

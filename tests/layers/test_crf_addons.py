@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments.compare.crf import check_cases
+from experiments.paper.compare.crf import check_cases
 
 CASES = json.loads(Path(__file__).with_name("crf_addons.json").read_text())["cases"]
 

@@ -4,8 +4,8 @@ from typing import List, Sequence
 
 import tensorflow as tf
 
+from experiments.paper.tf1.network import Network
 from experiments.peers.job import Example, Job, Tokens
-from experiments.tf1.network import Network
 
 
 class Runner:

@@ -1,0 +1,1 @@
+"""How the bundled model and the package's other data are made and scored."""

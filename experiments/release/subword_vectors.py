@@ -1,0 +1,73 @@
+"""Train fastText vectors on biomedical abstracts and on the bundled model's training text.
+
+python -m experiments.subword_vectors --abstracts="FILE ..." --output=subword.txt
+"""
+
+import itertools
+import random
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from absl import flags
+from gensim.models import FastText
+
+from bioner_tf.core.config import RECIPES, recipe
+from bioner_tf.core.documents import Document
+from bioner_tf.core.runtime import start_tensorflow
+from bioner_tf.data.examples import to_sentences
+from bioner_tf.data.formats import read_inputs
+from bioner_tf.training.sampling import hold_out
+from bioner_tf.vectors.tables import format_values, write_vectors
+from experiments.datasets import jnlpba
+from experiments.harness import script
+
+FLAGS = flags.FLAGS
+flags.DEFINE_spaceseplist("abstracts", None, "Files of unlabelled text.", required=True)
+flags.DEFINE_string("output", None, "The vector file to write.", required=True)
+flags.DEFINE_integer("passes", 6, "Over the text.", lower_bound=1)
+
+# A narrow window groups words by their role, which suits tagging (Chiu et al., BioNLP 2016).
+_SETTINGS = {
+    "sg": 1,
+    "vector_size": 100,
+    "window": 3,
+    "negative": 8,
+    "sample": 1e-4,
+    "alpha": 0.05,
+    # Words seen once get no row, so that the tagger meets unknown words while it trains.
+    "min_count": 2,
+    "bucket": 500_000,
+    "workers": 1,  # Several would give other vectors each time.
+}
+
+
+def _lines(documents: Iterable[Document]) -> Iterator[str]:
+    from bioner_tf.text.folding import fold
+    from bioner_tf.text.tokenizer import tokenize_documents
+
+    for document in tokenize_documents(documents):
+        for sentence in to_sentences(document)[0]:
+            yield " ".join(map(fold, sentence.tokens)).lower() + "\n"
+
+
+def main() -> None:
+    # The held-out abstracts stay as new to the vectors as a user's text will be.
+    _, config = recipe(RECIPES[0])
+    own, _ = hold_out(list(read_inputs(jnlpba.text_folder("train"))), config.validation_share)
+    documents = itertools.chain(own, *map(read_inputs, FLAGS.abstracts))
+    start_tensorflow()
+    lines = list(_lines(documents))
+    # Mixed, or the last file would have the last word.
+    random.Random(1).shuffle(lines)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as text:
+        text.writelines(lines)
+        text.flush()
+        vectors = FastText(corpus_file=text.name, epochs=FLAGS.passes, **_SETTINGS).wv
+    Path(FLAGS.output).parent.mkdir(parents=True, exist_ok=True)
+    rows = zip(vectors.index_to_key, map(format_values, vectors.vectors), strict=True)
+    write_vectors(Path(FLAGS.output), rows)
+
+
+if __name__ == "__main__":
+    script.run(main)

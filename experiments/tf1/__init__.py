@@ -1,4 +1,0 @@
-"""The paper's model on the paper's stack: Python 3.6 and TensorFlow 1.14.
-
-`__main__` and `driver` run in the project's own environment; the other modules run in the old one.
-"""
