@@ -20,9 +20,9 @@ _SIDES = {"tf1": "TF 1.14", "ours": "bioner-tf"}
 _INTRODUCTION = """\
 # Comparison with TensorFlow 1.14
 
-`experiments/paper/tf1/` is the paper's model written for the paper's stack: Python 3.6, TensorFlow 1.14,
-padded batches, `LSTMCell`, `bidirectional_dynamic_rnn` and `tf.contrib.crf`. Three comparisons show
-that bioner-tf is the same model.
+`experiments/paper/tf1/` is the paper's model written for the paper's stack: Python 3.6,
+TensorFlow 1.14, padded batches, `LSTMCell`, `bidirectional_dynamic_rnn`, `tf.contrib.crf` and
+`AdamOptimizer`. Three comparisons show that bioner-tf is the same model.
 
 ```
 make compare

@@ -86,7 +86,7 @@ def _differences(runs: list[Result]) -> list[str]:
                 f"**Vectors.** The `glove-` rows use `{name}`, which covers "
                 f"{words / published.CORPUS_WORDS:.0%} of the corpus's distinct words; the paper's "
                 f"file covers {published.COVERED_WORDS / published.CORPUS_WORDS:.0%}.{link} "
-                "The other words get zeros; [the look at the gaps](#looking-for-the-gaps) scores them apart."
+                "The other words get zeros."
             )
     if runs:
         ours = sum(r["test"]["overall"]["recall"] > r["test"]["overall"]["precision"] for r in runs)
