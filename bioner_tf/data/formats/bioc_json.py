@@ -5,7 +5,8 @@ from typing import IO
 
 from bioner_tf.core.documents import Document
 from bioner_tf.data.formats import bioc
-from bioner_tf.data.formats.json_values import Cursor, dumps
+from bioner_tf.data.formats.json_stream import Cursor
+from bioner_tf.data.formats.json_values import dumps
 from bioner_tf.data.formats.records import Record, attempt
 
 
@@ -46,8 +47,7 @@ def _collection(cursor: Cursor, reader: bioc.Reader) -> Iterator[Record]:
     for key in cursor.members():
         if key in ("documents", "PubTator3"):
             has_documents = True
-            for _ in cursor.items():
-                origin = cursor.origin
+            for origin in cursor.items():
                 yield attempt(reader.to_document, cursor.value(), fields, origin)
         else:
             fields[key] = cursor.value()

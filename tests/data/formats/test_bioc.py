@@ -5,7 +5,7 @@ from bioc import biocjson, biocxml
 
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import json_values
+from bioner_tf.data.formats import json_stream
 
 LOADERS = {"bioc-xml": biocxml.loads, "bioc-json": biocjson.loads}
 
@@ -74,7 +74,7 @@ def test_fields_after_the_documents_are_kept(read, written):
 @pytest.mark.parametrize("chunk", [1, 7, 1000])
 def test_json_shapes_in_any_chunks(read, monkeypatch, content, chunk):
     expected = read(collection(record())) * 2
-    monkeypatch.setattr(json_values, "_CHUNK", chunk)
+    monkeypatch.setattr(json_stream, "_CHUNK", chunk)
     assert read(content) == expected
 
 
