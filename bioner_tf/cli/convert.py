@@ -15,4 +15,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    options.write_output(read_inputs(args.inputs, args.format), args)
+    options.write_output(read_inputs(args.inputs, options.read_options(args)), args)

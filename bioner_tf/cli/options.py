@@ -9,13 +9,37 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.printable import printable
 from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data import formats
+from bioner_tf.data.formats.streams import find_encoding
 from bioner_tf.data.scoring import Scores
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--format` and the other options about the input. `read_options` gathers them."""
     _add_format_choice(
         parser, "--format", formats.READABLE, "of the input (default: by its name and content)"
     )
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="of text input, such as cp1252 (default: UTF-8, or UTF-16 with a byte-order mark)",
+    )
+    parser.add_argument(
+        "--text-column",
+        metavar="NAME",
+        help="the column or field that holds the text (default: text, or the abstract)",
+    )
+    parser.add_argument(
+        "--id-column",
+        metavar="NAME",
+        help="the column or field that names each document (default: id, or the PMID)",
+    )
+
+
+def read_options(args: argparse.Namespace) -> formats.ReadOptions:
+    """What to pass to `read_inputs`, `read_annotated` or `read_stream` as their `format`."""
+    if args.encoding:
+        find_encoding(args.encoding)  # A mistyped name is refused once, before any work.
+    return formats.ReadOptions(args.format, args.encoding, args.text_column, args.id_column)
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +58,10 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", metavar="DIR", help="a folder from `bioner train` (default: the bundled model)"
+        "--model",
+        metavar="MODEL",
+        help="a folder from `bioner train`, or a bundled model's name: jnlpba, or bundled for "
+        "the default one (default: jnlpba)",
     )
 
 

@@ -58,7 +58,8 @@ def run(args: argparse.Namespace) -> None:
 
     # Lazy, so that an output that cannot be written is found before the training, not after it.
     def rows() -> Iterator[tuple[str, bytes]]:
-        words, table = train_glove(_lines(formats.read_inputs(inputs, args.format)), config)
+        documents = formats.read_inputs(inputs, options.read_options(args))
+        words, table = train_glove(_lines(documents), config)
         yield from zip(words, map(format_values, table), strict=True)
 
     write_vectors(args.output, rows())

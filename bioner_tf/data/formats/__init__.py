@@ -3,6 +3,7 @@
 from bioner_tf.data.formats.catalogue import READABLE, WRITABLE, needs_tokens
 from bioner_tf.data.formats.jsonl import to_json
 from bioner_tf.data.formats.listing import input_files, refuse_own_input
+from bioner_tf.data.formats.options import ReadOptions
 from bioner_tf.data.formats.reading import (
     read_annotated,
     read_inputs,
@@ -13,6 +14,7 @@ from bioner_tf.data.formats.writing import output_format, write_documents
 __all__ = [
     "READABLE",
     "WRITABLE",
+    "ReadOptions",
     "input_files",
     "needs_tokens",
     "output_format",

@@ -6,31 +6,46 @@ from types import ModuleType
 
 from bioner_tf.core.errors import BionerError
 
-_BOTH = ("jsonl", "csv", "tsv", "conll", "pubtator", "bioc-xml", "bioc-json", "brat")
-READABLE = ("text", *_BOTH, "pubmed-xml", "medline", "jats")
+_TABLES = ("csv", "tsv", "xlsx", "parquet")
+_CORPORA = ("conll", "pubtator", "bioc-xml", "bioc-json", "brat")
+_ANNOTATION_TOOLS = ("label-studio", "doccano", "prodigy", "huggingface")
+_ARTICLES = ("pubmed-xml", "medline", "jats")
+_BOTH = ("jsonl", *_TABLES, *_CORPORA, *_ANNOTATION_TOOLS)
+READABLE = ("text", *_BOTH, "xls", *_ARTICLES)
 WRITABLE = (*_BOTH, "html", "terminal")
+# Their `read` gets a stream that can seek, and their `write` yields bytes.
+BINARY = ("xlsx", "xls", "parquet")
 
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 SUFFIXES = {
     **dict.fromkeys((".txt", ".text"), "text"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".conll", ".iob", ".iob2", ".bio", ".iobes"), "conll"),
     **dict.fromkeys((".nbib", ".medline", ".ris"), "medline"),
+    **dict.fromkeys((".html", ".htm"), "html"),
     ".csv": "csv",
     ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".xls": "xls",
+    ".parquet": "parquet",
     ".pubtator": "pubtator",
     ".xml": "bioc-xml",
     ".json": "bioc-json",
     ".ann": "brat",
     ".nxml": "jats",
-    ".html": "html",
 }
 
 
 def format_module(format: str, known: tuple[str, ...]) -> ModuleType:
     """Import a format on first use, so that nobody waits for another format's libraries.
 
-    Its `read(stream, name)` yields a document or a BionerError for each record, and its
-    `write(documents)` yields text.
+    The module's `read(stream, name)` gets UTF-8 bytes, and yields a document or a BionerError for
+    each record. If it has a parameter called `options`, it also gets the `ReadOptions`.
+    Its `write(documents)` yields text, or bytes if the format is in `BINARY`.
+
+    Args:
+        format: the format's name.
+        known: `READABLE` or `WRITABLE`.
     """
     if format not in known:
         raise BionerError(f"{format!r} is not a format here; choose from {', '.join(known)}")
@@ -39,12 +54,12 @@ def format_module(format: str, known: tuple[str, ...]) -> ModuleType:
 
 def needs_tokens(format: str) -> bool:
     """Whether documents need their `sentences` to be written in this format."""
-    return format == "conll"
+    return format in ("conll", "huggingface")
 
 
 def split_name(name: str) -> tuple[str, str]:
-    """A file's stem and its lower-case suffix, looking through `.gz`."""
+    """A file's stem and its lower-case suffix, looking through `.gz`, `.bz2`, `.xz` and `.zst`."""
     path = PurePath(name)
-    if path.suffix.lower() == ".gz":
+    if path.suffix.lower() in COMPRESSION_SUFFIXES:
         path = PurePath(path.stem)
     return path.stem, path.suffix.lower()

@@ -1,6 +1,10 @@
 """Stream documents from files, folders and open streams."""
 
+import contextlib
 import dataclasses
+import functools
+import inspect
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -10,9 +14,11 @@ from typing import IO
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import trimmed
-from bioner_tf.data.formats.catalogue import READABLE, format_module
+from bioner_tf.data.formats import revisions
+from bioner_tf.data.formats.catalogue import BINARY, READABLE, format_module
 from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, input_files
-from bioner_tf.data.formats.recognition import recognise
+from bioner_tf.data.formats.options import ReadOptions, as_options
+from bioner_tf.data.formats.recognition import recognise, recognise_binary
 from bioner_tf.data.formats.records import (
     NOT_UTF8,
     Origin,
@@ -21,34 +27,43 @@ from bioner_tf.data.formats.records import (
     origin_of,
     require_utf8,
 )
-from bioner_tf.data.formats.streams import GZIP_FAULTS, too_large, unpack
+from bioner_tf.data.formats.streams import as_utf8, decompress, peek, seekable_copy, too_large
 
+Format = str | ReadOptions | None
 OnError = Callable[[BionerError], object] | None
 
 
 def read_inputs(
-    inputs: Iterable[StrPath] | StrPath, format: str | None = None, on_error: OnError = None
+    inputs: Iterable[StrPath] | StrPath, format: Format = None, on_error: OnError = None
 ) -> Iterator[Document]:
-    """Stream the documents of files, folders and `-`, which is standard input.
+    """Stream the documents of files and folders.
 
-    A bad record raises a BionerError. With `on_error`, that gets the error instead, and reading
-    goes on at the next record or, where the rest of a file is lost, at the next file.
+    Among several PubMed XML files, each PMID comes once, as last revised, unless it was deleted.
+
+    Args:
+        inputs: files, folders, and `-` for standard input.
+        format: a format's name, or `ReadOptions`. By default, each file's name and content decide.
+        on_error: gets the BionerError of each bad record, which is otherwise raised. Reading then
+            goes on at the next record or, where the rest of a file is lost, at the next file.
     """
     if isinstance(inputs, str | os.PathLike):
         inputs = [inputs]
-    names = input_files(inputs, format)  # At once, so that a mistyped name wastes no work.
-    return (
-        document
-        for name in names
-        for document in _documents(_file_records(name, format), name, on_error)
-    )
+    options = as_options(format)
+    names = input_files(inputs, options.format)  # At once, so that a mistyped name wastes no work.
+    return _documents_of_files(names, options, on_error)
 
 
-def read_annotated(path: StrPath, format: str | None = None) -> list[Document]:
-    """The whole of a corpus to learn from or to score against. It must have entities."""
-    names = input_files([path], format)
+def read_annotated(path: StrPath, format: Format = None) -> list[Document]:
+    """The whole of a corpus to learn from or to score against. It must have entities.
+
+    Args:
+        path: a file, a folder, or `-` for standard input.
+        format: as in `read_inputs`.
+    """
+    options = as_options(format)
+    names = input_files([path], options.format)
     # The error below already speaks for a lone file that is empty.
-    records = ((_file_records(name, format, len(names) > 1), name) for name in names)
+    records = ((_file_records(name, options, len(names) > 1), name) for name in names)
     documents = [_trimmed(document) for own in records for document in _documents(*own, None)]
     if not any(document.entities for document in documents):
         fault = "has no entities" if documents else "is empty"
@@ -57,14 +72,33 @@ def read_annotated(path: StrPath, format: str | None = None) -> list[Document]:
 
 
 def read_stream(
-    stream: IO[bytes], name: str, format: str | None = None, on_error: OnError = None
+    stream: IO[bytes], name: str, format: Format = None, on_error: OnError = None
 ) -> Iterator[Document]:
-    """`read_inputs` for an open stream, gzipped or not. It needs only `read`, and stays open."""
-    return _documents(_stream_records(stream, name, format), name, on_error)
+    """Stream the documents of one open file.
+
+    Args:
+        stream: bytes, compressed or not. It needs only `read`, and stays open.
+        name: the file's name, for errors and to tell its format.
+        format: as in `read_inputs`.
+        on_error: as in `read_inputs`.
+    """
+    return _documents(_stream_records(stream, name, as_options(format)), name, on_error)
+
+
+def _documents_of_files(
+    names: list[str], options: ReadOptions, on_error: OnError
+) -> Iterator[Document]:
+    for name, outdated in zip(names, revisions.outdated_in_files(names, options), strict=True):
+        documents = _documents(_file_records(name, options), name, on_error)
+        yield from revisions.without(documents, outdated)
 
 
 def _trimmed(document: Document) -> Document:
-    """Its source follows, or a writer would add each trimmed entity to the file's own."""
+    """Take the white space off the ends of each entity.
+
+    The origin lists the entities that the file already has, so it gets the trimmed ones too.
+    Otherwise a writer would take them for new ones, and write each entity twice.
+    """
     document = trimmed(document)
     origin = origin_of(document)
     if not origin.entities:
@@ -72,25 +106,52 @@ def _trimmed(document: Document) -> Document:
     return dataclasses.replace(document, source=origin._replace(entities=document.entities))
 
 
-def _file_records(name: str, format: str | None, warn_if_empty: bool = True) -> Iterator[Record]:
-    if name == STANDARD_STREAM:
-        yield from _stream_records(sys.stdin.buffer, "stdin", format, warn_if_empty)
-        return
-    with Path(name).open("rb") as stream:
-        yield from _stream_records(stream, name, format, warn_if_empty)
+def _file_records(name: str, options: ReadOptions, warn_if_empty: bool = True) -> Iterator[Record]:
+    if name != STANDARD_STREAM:
+        with Path(name).open("rb") as stream:
+            yield from _stream_records(stream, name, options, warn_if_empty)
+    elif sys.stdin is None:
+        raise BionerError("standard input is closed; name a file, or pipe one in")
+    else:
+        yield from _stream_records(sys.stdin.buffer, "stdin", options, warn_if_empty)
 
 
 def _stream_records(
-    stream: IO[bytes], name: str, format: str | None, warn_if_empty: bool = True
+    stream: IO[bytes], name: str, options: ReadOptions, warn_if_empty: bool = True
 ) -> Iterator[Record]:
-    head, content = unpack(stream, name)
-    format = format or recognise(name, head)
-    empty = True
-    for record in format_module(format, READABLE).read(content, name):
-        empty = False
-        yield record
-    if empty and warn_if_empty:
-        Origin(name).warn(f"holds no documents in the {format} format")
+    with _opened(stream, name, options) as (format, content):
+        records = _reader(format)(content, name, options)
+        if (first := next(records, None)) is not None:
+            yield first
+            yield from records
+        elif warn_if_empty:
+            Origin(name).warn(f"holds no documents in the {format} format")
+
+
+@contextlib.contextmanager
+def _opened(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[tuple[str, IO[bytes]]]:
+    """A file's format, and its content as that format's reader needs it."""
+    is_rewindable = hasattr(stream, "seekable") and stream.seekable() and stream.tell() == 0
+    saved = peek(stream)
+    content = decompress(saved, name)
+    format = options.format or recognise_binary(name, content.head)
+    if format not in BINARY:
+        content = as_utf8(content, name, options.encoding)
+        yield format or recognise(name, content.head, options), content.stream
+    elif is_rewindable and content is saved:
+        stream.seek(0)
+        yield format, stream
+    else:
+        with seekable_copy(content.stream, name) as copy:
+            yield format, copy
+
+
+@functools.cache
+def _reader(format: str) -> Callable[[IO[bytes], str, ReadOptions], Iterator[Record]]:
+    read = format_module(format, READABLE).read
+    if "options" in inspect.signature(read).parameters:
+        return lambda stream, name, options: read(stream, name, options=options)
+    return lambda stream, name, _: read(stream, name)
 
 
 def _documents(records: Iterator[Record], name: str, on_error: OnError) -> Iterator[Document]:
@@ -110,8 +171,6 @@ def _until_fault(records: Iterator[Record], name: str) -> Iterator[Record]:
         yield from records
     except BionerError as error:
         yield error
-    except GZIP_FAULTS:
-        yield BionerError("the gzip data is cut off or damaged; fetch the file again", name)
     except OSError as error:
         yield BionerError(error.strerror or str(error), error.filename or name)
 
@@ -124,4 +183,7 @@ def _checked(document: Document) -> Document:
         raise origin.error("the file's name, which is the id, is not UTF-8; rename the file")
     for text in (document.text, document.id, *{entity.label for entity in document.entities}):
         require_utf8(text, origin.name, origin.line)
+    if document.metadata:
+        metadata = json.dumps(document.metadata, ensure_ascii=False, default=str)
+        require_utf8(metadata, origin.name, origin.line)
     return document

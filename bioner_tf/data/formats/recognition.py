@@ -5,6 +5,7 @@ import re
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import conll, medline, pubtator, table
 from bioner_tf.data.formats.catalogue import SUFFIXES, split_name
+from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
 
 _XML_ELEMENTS = {
     "collection": "bioc-xml",
@@ -21,7 +22,15 @@ _FIRST_LINES = 30
 _BY_LINES = {"pubtator": pubtator, "medline": medline, "csv": table, "conll": conll}
 
 
-def recognise(name: str, head: bytes) -> str:
+def recognise_binary(name: str, head: bytes) -> str | None:
+    if head.startswith(b"PAR1\x15"):
+        return "parquet"
+    if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return "xlsx"
+    return None
+
+
+def recognise(name: str, head: bytes, options: ReadOptions = DEFAULT_OPTIONS) -> str:
     suffix = split_name(name)[1]
     if not head and suffix in (".xml", ".nxml", ".csv", ".tsv"):
         raise BionerError("the file is empty; export or fetch it again", name)

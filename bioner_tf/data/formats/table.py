@@ -1,62 +1,119 @@
-"""Spreadsheets. Input has a row for each document; output has a row for each entity."""
+"""CSV and TSV. Input has a row for each document; output has a row for each entity."""
 
 import csv
 import io
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import IO
+from typing import IO, Any
 
 from bioner_tf.core.documents import Document
-from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
-from bioner_tf.data.formats.records import ID_KEYS, Origin, Record, attempt, one_line, with_title
-from bioner_tf.data.formats.streams import MAX_RECORD_SIZE, numbered_lines
+from bioner_tf.data.formats import fields
+from bioner_tf.data.formats.entity_table import entity_table
+from bioner_tf.data.formats.header import HEADER_ROWS, Header, find_header, no_header
+from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.records import Origin, Record, attempt, one_line
+from bioner_tf.data.formats.streams import MAX_RECORD_SIZE, NumberedLine, look_ahead, numbered_lines
 
 _DELIMITERS = "\t,;|"
-_OUTPUT_COLUMNS = ("id", "start", "end", "label", "text", "score")
-_HEADER_LINES = 30
-_NO_HEADER = 'no column is headed "text"; rename the one to tag, or give another --format'
-_DOUBTFUL_HEADER = (
-    '"text" seems to be a value here, under another header; head the column to tag "text", '
-    "or remove the lines above this one"
-)
+_LONGEST_HEADER = 100_000
 _FORMULA_STARTS = ("=", "+", "-", "@")
+# Web of Science and RefWorks write a record on each line, and never quote a cell.
+_UNQUOTED_EXPORTS = ("PT\t", "Reference Type\t")
 
 
-def resembles(lines: list[str]) -> bool:
-    """Prose can hold the word `text` between commas, so an id column must be there too."""
-    headers = (_header(line, ",")[1] for line in lines[:3])
-    return any("text" in names and not set(names).isdisjoint(ID_KEYS) for names in headers)
+def resembles(lines: list[str], options: ReadOptions = DEFAULT_OPTIONS) -> bool:
+    """Whether a file of an uncertain kind opens with a table's header.
+
+    Args:
+        lines: its first lines that are not blank.
+        options: a chosen text column counts as a sign.
+    """
+    for line, delimiter in itertools.product(lines[:5], _DELIMITERS):
+        names = tuple(cell.strip() for cell in _cells(line, delimiter))
+        if len(names) > 1 and fields.has_text(names, options):
+            title, _, ids = fields.match_columns(names, options.text_column)
+            # Prose can hold "title, abstract, and keywords", but with a space after each comma.
+            if ids or options.text_column or (title and f"{delimiter} " not in line):
+                return True
+    return False
 
 
-def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
-    """`delimiter` counts only where the header has a single column, and so shows none."""
-    lines = numbered_lines(stream, name)
-    above, fault = "", BionerError(_NO_HEADER, name)
-    for header_line, line in itertools.islice(lines, _HEADER_LINES):
-        delimiter, names = _header(line, delimiter)
-        if names and not _continues_table(names, _cells(above, delimiter)):
-            break
-        if names:
-            fault = BionerError(_DOUBTFUL_HEADER, name, header_line)
-        above = line
-    else:
-        raise fault
-    header = Origin(name, header_line)
-    if names.count("text") > 1:
-        raise header.error('several columns are headed "text"; rename all but one')
-    if tuple(names) == _OUTPUT_COLUMNS:
-        raise header.error("this lists entities without their documents; read those instead")
+def read(
+    stream: IO[bytes], name: str, delimiter: str, options: ReadOptions = DEFAULT_OPTIONS
+) -> Iterator[Record]:
+    """Yield a document, or a fault, for each row.
 
+    Args:
+        stream: UTF-8 bytes.
+        name: the file's name.
+        delimiter: counts only where the header has a single column, and so shows none.
+        options: may choose the text column and the id column.
+    """
     csv.field_size_limit(MAX_RECORD_SIZE)
-    # Offsets count the spaces that open a cell, unless the header is laid out with them too.
-    is_padded = f"{delimiter} " in line
+    first, lines = look_ahead(numbered_lines(stream, name), HEADER_ROWS)
+    tables = {each: [_cells(line, each) for _, line in first] for each in delimiter + _DELIMITERS}
+    found = {each: at for each, rows in tables.items() if (at := find_header(rows, options))}
+    if not found:
+        raise no_header(max(tables.values(), key=_split_rows), name, options)
+    delimiter = max(
+        found, key=lambda d: (found[d].rank, -found[d].row, len(tables[d][found[d].row]))
+    )
+    _, index, is_doubtful = found[delimiter]
+    number, line = first[index]
+    header = Header(tables[delimiter][index], Origin(name, number), options, is_doubtful)
+    lines = itertools.islice(lines, index + 1, None)
+    if line.startswith(_UNQUOTED_EXPORTS):
+        records = _unquoted_records(lines, header, name)
+    else:
+        records = _records(lines, header, Origin(name, number), delimiter, f"{delimiter} " in line)
+    yield from fields.with_ids(records)
+
+
+def write(documents: Iterable[Document], delimiter: str) -> Iterator[str]:
+    """Yield the header, and a line for each entity.
+
+    Args:
+        documents: with their entities.
+        delimiter: a comma or a tab.
+    """
+    table = entity_table(documents)
+    if delimiter == "," and not table.is_ascii:
+        yield "\ufeff"  # Without this mark, Excel takes UTF-8 for a Windows code page.
+    line = io.StringIO()
+    writer = csv.writer(line, delimiter=delimiter, lineterminator="\n")
+    for row in itertools.chain([list(table.columns)], table.rows):
+        writer.writerow(map(_inert, row))
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
+def _inert(cell: Any) -> Any:
+    """Text on one line, which neither a spreadsheet nor a terminal will run."""
+    if not isinstance(cell, str):
+        return cell
+    text = cell if cell.isprintable() else printable(one_line(cell))
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True))
+
+
+def _split_rows(rows: list[list[str]]) -> int:
+    return sum(len(row) > 1 for row in rows)
+
+
+def _records(
+    lines: Iterator[NumberedLine], header: Header, start: Origin, delimiter: str, is_padded: bool
+) -> Iterator[Record]:
+    """Offsets count the spaces that open a cell, unless the header `is_padded` with them too."""
     ended, copies = itertools.tee(f"{line}\n" for _, line in lines)
     rows = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
-    numbers = itertools.count(1)
     while True:
         done = rows.line_num
-        origin = Origin(name, header_line + done + 1)
+        origin = Origin(start.name, (start.line or 0) + done + 1)
         try:
             row = next(rows)
         except StopIteration:
@@ -66,56 +123,24 @@ def read(stream: IO[bytes], name: str, delimiter: str) -> Iterator[Record]:
             yield origin.error(f'{cause}; put the cell in quotes, and double each " inside it')
             row = []
         written = list(itertools.islice(copies, rows.line_num - done))
-        if row and delimiter == "\t" and _are_whole_rows(written, len(names)):
+        if row and delimiter == "\t" and _are_whole_rows(written, header.width):
             yield origin.error('a " opens a cell that runs over later rows; close it, or use CSV')
-        elif any(map(str.strip, row)) and _names(row) != names:
+        elif header.is_record(row):
             row = row if is_padded else _with_opening_spaces(row, written, delimiter)
-            yield attempt(_document, row, names, next(numbers), origin)
+            yield attempt(header.document, row, origin)
 
 
-def write(documents: Iterable[Document], delimiter: str) -> Iterator[str]:
-    yield delimiter.join(_OUTPUT_COLUMNS) + "\n"
-    for document in documents:
-        rows = io.StringIO()
-        csv.writer(rows, delimiter=delimiter, lineterminator="\n").writerows(
-            (
-                _cell(document.id),
-                each.start,
-                each.end,
-                _cell(each.label),
-                _cell(each.text),
-                each.score,
-            )
-            for each in document.entities
-        )
-        yield rows.getvalue()
+def _unquoted_records(lines: Iterator[NumberedLine], header: Header, name: str) -> Iterator[Record]:
+    for number, line in lines:
+        row = line.split("\t")
+        # A spreadsheet that saves the export again does quote some cells.
+        row = [cell[1:-1].replace('""', '"') if _is_quoted(cell) else cell for cell in row]
+        if header.is_record(row):
+            yield attempt(header.document, row, Origin(name, number))
 
 
-def _cell(text: str) -> str:
-    text = printable(one_line(text))
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
-
-
-def _names(cells: Iterable[str]) -> list[str]:
-    return [cell.strip().strip("\"'").strip().lower() for cell in cells]
-
-
-def _header(line: str, default: str) -> tuple[str, list[str]]:
-    """The delimiter and the column names, or no names if this line is not the header."""
-    for delimiter in default + _DELIMITERS:
-        if "text" in (names := _names(_cells(line, delimiter))):
-            return delimiter, names
-    return default, []
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-
-
-def _continues_table(names: list[str], above: list[str]) -> bool:
-    """Whether `text` is only a value, in a row under another header."""
-    is_full = len(above) == len(names) > 1 and all(above) and not above[0].startswith("#")
-    return is_full and set(names).isdisjoint((*ID_KEYS, "title"))
+def _is_quoted(cell: str) -> bool:
+    return len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
 
 
 def _are_whole_rows(lines: list[str], width: int) -> bool:
@@ -125,18 +150,6 @@ def _are_whole_rows(lines: list[str], width: int) -> bool:
 
 
 def _with_opening_spaces(row: list[str], lines: list[str], delimiter: str) -> list[str]:
-    """Spaces before a quote are layout, so a row that has those stays without any."""
+    """The row with the spaces that open its cells. Before a quote they are layout, and stay out."""
     exact = next(csv.reader(lines, delimiter=delimiter))
     return exact if list(map(str.lstrip, exact)) == list(map(str.lstrip, row)) else row
-
-
-def _document(row: list[str], names: list[str], number: int, origin: Origin) -> Document:
-    if len(row) <= names.index("text") or any(map(str.strip, row[len(names) :])):
-        raise origin.error(
-            f"the header and this row have {len(names)} and {len(row)} cells; "
-            "fill it up, or put quotes around a cell that holds the separator"
-        )
-    cells = dict(zip(names, row, strict=False))
-    ids = (cells.get(column, "").strip() for column in ID_KEYS)
-    text = with_title(cells.get("title", "").rstrip(), cells["text"].rstrip())
-    return Document(next(filter(None, ids), str(number)), text, source=origin)

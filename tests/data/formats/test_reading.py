@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import (
-    READABLE,
     read_annotated,
     read_inputs,
     read_stream,
@@ -69,11 +68,11 @@ def check_any_bytes(read, data, format):
 
 @given(data=st.binary() | st.text().map(str.encode))
 def test_any_bytes_give_documents_or_an_error(read, data):
-    for format in (None, *READABLE):
+    for format in (None, *SEEDS, "xlsx", "parquet"):
         check_any_bytes(read, data, format)
 
 
-@pytest.mark.parametrize("format", READABLE)
+@pytest.mark.parametrize("format", SEEDS)
 @given(seed=st.integers())
 def test_damaged_files_give_documents_or_an_error(read, format, seed):
     chance = random.Random(seed)
@@ -85,7 +84,7 @@ def test_damaged_files_give_documents_or_an_error(read, format, seed):
         check_any_bytes(read, bytes(data), format)
 
 
-@pytest.mark.parametrize("format", [each for each in READABLE if each not in ("brat", "tsv")])
+@pytest.mark.parametrize("format", [each for each in SEEDS if each not in ("brat", "tsv")])
 def test_a_gzipped_stream_that_can_only_be_read(read, format):
     stream = SimpleNamespace(read=io.BytesIO(gzip.compress(SEEDS[format].encode())).read)
     documents = list(read_stream(stream, "input.gz"))
@@ -95,11 +94,6 @@ def test_a_gzipped_stream_that_can_only_be_read(read, format):
 
 def test_plain_text_keeps_its_line_endings(read):
     assert read("\ufeffa\r\nb\n", "notes.txt") == [Document("notes", "a\r\nb\n")]
-
-
-def test_utf_16_is_named(read):
-    with pytest.raises(BionerError, match="UTF-16"):
-        read('{"text": "a"}'.encode("utf-16"), "a.jsonl")
 
 
 def test_a_cut_gzip_file_does_not_stop_the_next(tmp_path):

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.documents import Document, Entity, Passage
 from bioner_tf.core.errors import BionerError
 
 CLEAN = 'id,text\n7,"IL-2, ""p50""\nbinds"\n8,κB\n'
@@ -23,16 +23,17 @@ def test_files_as_they_are_saved(read, saved, name):
 
 
 def test_a_title_goes_before_the_text(read):
-    assert read("title,text\nA.,B.\n", "a.csv") == [Document("1", "A. B.")]
+    parts = (Passage(0, 1, "title"), Passage(2, 4, "abstract"))
+    assert read("title,text\nA,B.\n", "a.csv") == [Document("1", "A B.", passages=parts)]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,abstract\n1,a\n", 'no column is headed "text"'),
+        ("id,title,body\n1,a,b\n", "give --text-column one of these: id, title, body"),
         ("id,text\n1,a\n2,b, c\n", "a.csv:3: the header and this row have 2 and 3 cells"),
         ('id,text\n1,"a\n2,b\n', "a.csv:2: .*in quotes"),
-        ("id,abstract,type\n1,a,text\n2,b,text\n", "seems to be a value here"),
+        ("id,body,type\n1,a,text\n2,b,text\n", "seems to be a value here"),
         ('text\tid\n"Knock-in\t1\np53"\t2\n', "a.csv:2: .*runs over later rows"),
         ('id\ttext\n1\t"Knock-in\n2\tp53\n3\tend"\n', "a.csv:2: .*runs over later rows"),
         ('id\ttext\n1\t"Knock-in" mice\n', "a.csv:2: a tab expected"),
@@ -69,4 +70,4 @@ def test_offsets_count_the_spaces_that_open_a_cell(read):
     ],
 )
 def test_what_only_looks_ambiguous_is_read(read, content, text):
-    assert read(content, "a.csv") == [Document("1", text)]
+    assert [(each.id, each.text) for each in read(content, "a.csv")] == [("1", text)]
