@@ -13,7 +13,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import usable_cores
 from bioner_tf.model.folder import Model, load_model
 from bioner_tf.model.pipeline import Pipeline
-from bioner_tf.text.batching import in_batches
+from bioner_tf.text.batching import in_batches, passage_offsets
 
 # Each batch in flight holds about 150 MB.
 _MAX_THREADS = 8
@@ -90,8 +90,17 @@ class Tagger:
         return with_entities(documents, found, self.labels, min_score)
 
     def _in_text(self, documents: Sequence[Document]) -> Iterable[tuple[int, int, int, int, float]]:
-        texts = [document.text if document.sentences is None else "" for document in documents]
-        return self._pipeline.tag_text(texts).records() if any(texts) else ()
+        parts = [
+            (index, start, document.text[start:end])
+            for index, document in enumerate(documents)
+            if document.sentences is None
+            for start, end in passage_offsets(document)
+        ]
+        if not parts:
+            return
+        for row, start, end, *rest in self._pipeline.tag_text([p[2] for p in parts]).records():
+            index, origin, _ = parts[row]
+            yield index, origin + start, origin + end, *rest
 
     def _in_tokens(
         self, documents: Sequence[Document]

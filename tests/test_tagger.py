@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bioner_tf import BionerError, Document, Tagger
+from bioner_tf import BionerError, Document, Passage, Tagger
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.model import pipeline
@@ -64,6 +64,13 @@ def test_typeset_names_are_read_as_their_ascii_spellings(tagger, typeset, ascii)
 def test_offsets_index_the_users_text(tagger, opening):
     expected = [("NF-kappaB", "protein"), ("T cells", "cell_type")]
     assert named(tagger, f"{opening}\r\n\r\n{SENTENCE}")[-2:] == expected
+
+
+def test_no_entity_crosses_a_passage(tagger):
+    text = "We found NF-kappaB in resting T cells."
+    (cut,) = tagger.tag(Document("d", text, passages=(Passage(0, 31), Passage(32, len(text)))))
+    assert (9, 18, "protein") in mentions(cut)
+    assert all(end <= 31 or start >= 32 for start, end, _ in mentions(cut))
 
 
 def test_blank_texts_and_no_texts(tagger):

@@ -1,10 +1,11 @@
 """How much text goes into one call of the graph."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 
 import tensorflow as tf
 
-from bioner_tf.core.documents import Document
+from bioner_tf.core.documents import Document, Offsets
 
 # Large enough that most words repeat within a call, and so are encoded once.
 BATCH_CHARACTERS = 400_000
@@ -13,20 +14,45 @@ _DOCUMENT_OVERHEAD = 20
 
 
 def batch_share(document: Document) -> int:
+    """How much of a batch's `BATCH_CHARACTERS` a document takes."""
     return len(document.text) + _DOCUMENT_OVERHEAD
 
 
 def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Group documents in order. If reading one fails, those before it still come, then the fault.
+
+    Args:
+        documents: read no further ahead than the batch that is being filled.
+    """
     batch: list[Document] = []
     size = 0
-    for document in documents:
-        batch.append(document)
-        size += batch_share(document)
-        if size >= BATCH_CHARACTERS:
+    try:
+        for document in documents:
+            batch.append(document)
+            size += batch_share(document)
+            if size >= BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+    except Exception:
+        if batch:
             yield batch
-            batch, size = [], 0
+        raise
     if batch:
         yield batch
+
+
+def passage_offsets(document: Document) -> list[Offsets]:
+    """The stretches to read apart: each passage, and any text that lies between passages.
+
+    Args:
+        document: with no passages, its whole text is one stretch.
+    """
+    text = document.text
+    if not document.passages:
+        return [(0, len(text))]
+    borders = {min(max(at, 0), len(text)) for p in document.passages for at in (p.start, p.end)}
+    stretches = itertools.pairwise(sorted({0, *borders, len(text)}))
+    return [(start, end) for start, end in stretches if text[start:end].strip(" \n")]
 
 
 def encode_texts(texts: Iterable[str]) -> tf.Tensor:

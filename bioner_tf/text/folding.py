@@ -4,11 +4,10 @@ import functools
 import re
 import unicodedata
 
+from bioner_tf.text.unicode import Kind, kinds
+
 # A longer token is known to the model by its beginning. JNLPBA's longest is well below this.
 MAX_TOKEN_CHARACTERS = 128
-
-# Beyond this lie only ideographs, tags and private use: nothing to fold or to tell apart.
-TABLE_SIZE = 0x20000
 
 _TYPOGRAPHY = {
     **dict.fromkeys("‐‑‒–—―−﹘⁃", "-"),
@@ -45,7 +44,11 @@ def folds() -> dict[int, str]:
 def _fold_character(character: str) -> str:
     if character in _TYPOGRAPHY:
         return _TYPOGRAPHY[character]
-    if unicodedata.category(character) == "Cf" or "\u0300" <= character <= "\u036f":
+    kind = kinds()[ord(character)]
+    # Unicode never changes the name or the decomposition of a character that it has assigned.
+    if kind == Kind.UNASSIGNED:
+        return character
+    if kind == Kind.FORMAT or "\u0300" <= character <= "\u036f":
         return ""  # soft hyphens, joiners and accents
     if "\ufe00" <= character <= "\ufe0f":
         return ""  # variation selectors

@@ -7,9 +7,10 @@ import numpy as np
 import tensorflow as tf
 
 from bioner_tf.data.tags import iobes_tags
-from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, TABLE_SIZE, fold, folds
+from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, fold, folds
 from bioner_tf.text.joins import MARK, unmarked
 from bioner_tf.text.ragged import decode, encode, owners, pad_rows, ranges
+from bioner_tf.text.unicode import TABLE_SIZE
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ A token is a run of letters and digits, or one other character. Entities such as
 import dataclasses
 import functools
 import itertools
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,9 +15,11 @@ import tensorflow as tf
 
 from bioner_tf.core.documents import Document, Offsets
 from bioner_tf.text import ragged
-from bioner_tf.text.batching import encode_texts, in_batches
-from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, TABLE_SIZE, fold, folds
+from bioner_tf.text.batching import encode_texts, in_batches, passage_offsets
+from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, fold, folds
 from bioner_tf.text.joins import mark_joins
+from bioner_tf.text.lines import Lines, ends_without_stop
+from bioner_tf.text.unicode import TABLE_SIZE, Kind, kinds
 
 # A longer sentence is read in windows, cut at the best place in the last quarter of each.
 MAX_SENTENCE_TOKENS = 256
@@ -69,7 +70,11 @@ class _Scan(NamedTuple):
 
 
 class Tokenizer(tf.Module):
-    """`joiners` are characters that stay inside a token when letters or digits surround them."""
+    """Cuts texts into sentences and tokens.
+
+    Args:
+        joiners: characters that stay inside a token when letters or digits surround them.
+    """
 
     def __init__(self, joiners: str = "") -> None:
         super().__init__()
@@ -97,10 +102,10 @@ class Tokenizer(tf.Module):
 
         line_breaks = tf.cumsum(tf.cast(scan.classes == _LINE_BREAK, tf.int32))
         line_breaks = tf.gather(line_breaks, scan.starts)
-        opens = line_breaks - _previous(line_breaks, 0) > 1
-        opens |= scan.rows != _previous(scan.rows, -1)
+        line_breaks -= _previous(line_breaks, 0)
+        opens_paragraph = (line_breaks > 1) | (scan.rows != _previous(scan.rows, -1))
 
-        candidates = ragged.places_of(has_gap & (previous_class == _STOP) & ~opens)
+        candidates = ragged.places_of(has_gap & (previous_class == _STOP) & ~opens_paragraph)
         rows = tf.gather(scan.rows, candidates)
         end = tf.gather(previous_ends, candidates)
         start = tf.maximum(end - _CONTEXT, tf.gather(scan.text_starts, rows))
@@ -111,7 +116,17 @@ class Tokenizer(tf.Module):
         matches = tf.strings.regex_full_match
         is_border = matches(before, _SENTENCE_END) & ~matches(before, _ABBREVIATION)
         is_border &= ~matches(after, _CONTINUATION)
-        opens |= ragged.flags_at(tf.gather(candidates, ragged.places_of(is_border)), count)
+        follows_stop = ragged.flags_at(tf.gather(candidates, ragged.places_of(is_border)), count)
+
+        def follow_items() -> tf.Tensor:
+            firsts = ragged.places_of(opens_paragraph | (line_breaks > 0))
+            lines = _lines(scan, firsts, has_gap, opens_paragraph, follows_stop)
+            return tf.gather(firsts, ragged.places_of(ends_without_stop(lines)) + 1)
+
+        # Most texts have no line break in doubt, and a short call would notice the extra ops.
+        is_in_doubt = tf.reduce_any((line_breaks > 0) & ~opens_paragraph & ~follows_stop)
+        follows_item = tf.cond(is_in_doubt, follow_items, lambda: tf.zeros([0], tf.int32))
+        opens = opens_paragraph | follows_stop | ragged.flags_at(follows_item, count)
 
         merit = tf.cast(has_gap, tf.int32) * (1 + tf.cast(previous_class == _PAUSE, tf.int32))
         return self._tokens(scan), window_lengths(opens, merit)
@@ -126,16 +141,16 @@ class Tokenizer(tf.Module):
 
         # An accent or a joiner belongs to the character before it, so the rules never see it.
         visible = ragged.places_of((classes != _INVISIBLE) | opens_text)
-        kinds, opens_text = tf.gather(classes, visible), tf.gather(opens_text, visible)
-        is_word = kinds == _WORD
+        seen, opens_text = tf.gather(classes, visible), tf.gather(opens_text, visible)
+        is_word = seen == _WORD
         follows_word = _previous(is_word, False) & ~opens_text
         if self._joins is not None:
-            precedes_word = tf.concat([(is_word & ~opens_text)[1:], [False]], 0)[: tf.size(kinds)]
+            precedes_word = tf.concat([(is_word & ~opens_text)[1:], [False]], 0)[: tf.size(seen)]
             joins = tf.gather(self._joins, tf.minimum(tf.gather(points, visible), TABLE_SIZE))
             is_word |= joins & follows_word & precedes_word
             follows_word = _previous(is_word, False) & ~opens_text
         borders = ragged.places_of(~(is_word & follows_word))
-        kept = ragged.places_of(tf.gather(kinds, borders) >= _WORD)
+        kept = ragged.places_of(tf.gather(seen, borders) >= _WORD)
         borders = tf.concat([tf.gather(visible, borders), [size]], 0)
         starts, ends = tf.gather(borders, kept), tf.gather(borders, kept + 1)
         return _Scan(points, classes, text_starts, starts, ends, ragged.owners(text_starts, starts))
@@ -145,6 +160,35 @@ class Tokenizer(tf.Module):
         origins = tf.gather(scan.text_starts, scan.rows)
         strings = ragged.encode(scan.points, scan.starts, lengths)
         return Tokens(strings, scan.rows, scan.starts - origins, scan.ends - origins)
+
+
+def _lines(
+    scan: _Scan,
+    firsts: tf.Tensor,
+    has_gap: tf.Tensor,
+    opens_paragraph: tf.Tensor,
+    follows_stop: tf.Tensor,
+) -> Lines:
+    """Describe the lines whose first tokens are `firsts`. The flags are one for each token."""
+    count = tf.size(scan.starts)
+    lasts = tf.concat([firsts, [count]], 0)[1:] - 1
+    starts, ends = tf.gather(scan.starts, firsts), tf.gather(scan.ends, lasts)
+    shown = tf.minimum(ends - starts, _CONTEXT)
+    heads = ragged.encode(scan.points, starts, shown)
+    tails = ragged.encode(scan.points, ends - shown, shown)
+    words = tf.concat([ragged.places_of(has_gap | opens_paragraph), [count]], 0)
+    second_words = tf.gather(words, ragged.owners(words, firsts) + 1)
+    stops = tf.cumsum(tf.cast(follows_stop, tf.int32))
+    return Lines(
+        heads,
+        tails,
+        lengths=ends - starts,
+        first_word_lengths=tf.gather(scan.ends, second_words - 1) - starts,
+        opens_paragraph=tf.gather(opens_paragraph, firsts),
+        opens_in_lower_case=tf.strings.regex_full_match(heads, _CONTINUATION),
+        ends_with_stop=tf.strings.regex_full_match(tails, _SENTENCE_END),
+        holds_sentence_end=tf.gather(stops, lasts) > tf.gather(stops, firsts),
+    )
 
 
 def window_lengths(opens: tf.Tensor, merit: tf.Tensor) -> tf.Tensor:
@@ -164,16 +208,28 @@ def window_lengths(opens: tf.Tensor, merit: tf.Tensor) -> tf.Tensor:
 
 
 def tokenize_documents(documents: Iterable[Document], joiners: str = "") -> Iterator[Document]:
-    """Fill in `sentences` where a document has none."""
+    """Fill in `sentences` where a document has none. No sentence runs out of its passage.
+
+    Args:
+        documents: read a batch ahead. A fault among them comes after the documents before it.
+        joiners: as for `Tokenizer`.
+    """
     tokenizer = Tokenizer(joiners)
     for batch in in_batches(documents):
-        texts = [document.text if document.sentences is None else "" for document in batch]
-        tokens, lengths = tokenizer.sentences(encode_texts(texts))
-        offsets = zip(tokens.starts.numpy().tolist(), tokens.ends.numpy().tolist(), strict=True)
-        rows = tokens.rows.numpy()[np.cumsum(lengths) - lengths]
+        parts = [
+            (index, start, document.text[start:end])
+            for index, document in enumerate(batch)
+            if document.sentences is None
+            for start, end in passage_offsets(document)
+        ]
+        tokens, lengths = tokenizer.sentences(encode_texts(text for _, _, text in parts))
+        rows, lengths = tokens.rows.numpy(), lengths.numpy()
+        origins = np.array([start for _, start, _ in parts], np.int32)[rows]
+        starts, ends = ((origins + c.numpy()).tolist() for c in (tokens.starts, tokens.ends))
+        offsets = zip(starts, ends, strict=True)
         found: list[list[tuple[Offsets, ...]]] = [[] for _ in batch]
-        for row, length in zip(rows, lengths.numpy(), strict=True):
-            found[row].append(tuple(itertools.islice(offsets, length)))
+        for row, length in zip(rows[np.cumsum(lengths) - lengths], lengths, strict=True):
+            found[parts[row][0]].append(tuple(itertools.islice(offsets, length)))
         for document, sentences in zip(batch, found, strict=True):
             if document.sentences is None:
                 document = dataclasses.replace(document, sentences=tuple(sentences))
@@ -195,15 +251,12 @@ def _previous(values: tf.Tensor, first: object) -> tf.Tensor:
 
 @functools.cache
 def _character_classes(joiners: str) -> np.ndarray:
-    by_category = {"L": _WORD, "N": _WORD, "M": _INVISIBLE, "Z": _SPACE}
-    categories = map(unicodedata.category, map(chr, range(TABLE_SIZE)))
-    exact = {"Cc": _SPACE, "Cf": _INVISIBLE}
+    by_kind = np.full(128, _OTHER, np.int8)
+    by_kind[ord(Kind.LETTER_OR_DIGIT)] = _WORD
+    by_kind[ord(Kind.SPACE_OR_CONTROL)] = _SPACE
+    by_kind[[ord(Kind.MARK), ord(Kind.FORMAT)]] = _INVISIBLE
     # The last entry stands for all later code points, which are mostly ideographs.
-    classes = np.array(
-        [exact.get(c) if c in exact else by_category.get(c[0], _OTHER) for c in categories]
-        + [_WORD],
-        np.int8,
-    )
+    classes = by_kind[np.frombuffer((kinds() + Kind.LETTER_OR_DIGIT).encode(), np.uint8)]
     special = {
         "\u200b": _SPACE,
         "\n\r\v\f\x85\u2028\u2029": _LINE_BREAK,

@@ -3,7 +3,8 @@ import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bioner_tf.core.documents import Document
+from bioner_tf.core.documents import Document, Passage
+from bioner_tf.core.errors import BionerError
 from bioner_tf.text.batching import encode_texts
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS
 from bioner_tf.text.tokenizer import MAX_SENTENCE_TOKENS, Tokenizer, tokenize_documents
@@ -22,7 +23,7 @@ def split(*texts, joiners=""):
     [
         ("IL-2-induced p50/p65", "IL|-|2|-|induced|p50|/|p65"),
         ("NF-κB, IL‑2 and CD4⁺", "NF|-|κB|,|IL|‑|2|and|CD4|⁺"),
-        ("a\u00a0b\u200bc\td\r\ne\0f", "a|b|c|d|e|f"),
+        ("a\u00a0b\u200bc\td e\0f\r\n", "a|b|c|d|e|f"),
         ("Sjo\u0308gren pro\u00adtein", "Sjo\u0308gren|pro\u00adtein"),
         ("\ufeff❤\ufe0f😀 \u200cIL", "❤\ufe0f|😀|IL"),
         ("V˙O2 at 37˚C", "V|O2|at|37|C"),
@@ -107,3 +108,31 @@ def test_offsets_index_each_text_whatever_its_neighbours(sentences, texts):
     assert tokens.starts == [start for own, _ in alone for start in own.starts.numpy()]
     covered = {(r, i) for _, r, a, b in zip(*tokens, strict=True) for i in range(a, b)}
     assert covered >= {(r, i) for r, t in enumerate(texts) for i, c in enumerate(t) if c.isalnum()}
+
+
+def test_characters_are_cut_as_unicode_14_has_them():
+    """A Cyrillic letter, a Kawi digit and a combining sign that came with later versions."""
+    assert split("a\u1c89b a\U00011f50b a\u0cf3b") == [["a|\u1c89|b|a|\U00011f50|b|a|\u0cf3|b"]]
+
+
+def test_no_sentence_runs_out_of_its_passage():
+    text = "In human monocytes B cells grew. Between Cell"
+    passages = (Passage(0, 18), Passage(19, 32), Passage(41, 45))
+    given = Document("", "a b", sentences=(((0, 3),),))
+    _, same, cut = tokenize_documents(
+        [Document("", "x"), given, Document("", text, passages=passages)]
+    )
+    assert same == given
+    sentences = [text[s[0][0] : s[-1][1]] for s in cut.sentences]
+    assert sentences == ["In human monocytes", "B cells grew.", "Between", "Cell"]
+
+
+def test_documents_before_a_fault_are_not_lost():
+    def documents():
+        yield Document("1", "IL-2 binds.")
+        raise BionerError("a bad record")
+
+    tokenised = tokenize_documents(documents())
+    assert next(tokenised).id == "1"
+    with pytest.raises(BionerError, match="a bad record"):
+        next(tokenised)
