@@ -18,15 +18,12 @@ $(TF1_ENV):
 		tensorflow==1.14.0 tensorflow-estimator==1.14.0 tensorboard==1.14.0
 	touch $@
 
-# tensorflow-addons has no build for a later Python.
-$(ADDONS_ENV):
+# tensorflow-addons has no build for a later Python, and PyTorch keeps the one it was timed on.
+$(ADDONS_ENV): PACKAGES = tensorflow==2.15.1 tensorflow-addons==0.23.0
+$(TORCH_ENV): PACKAGES = torch==2.13.0 numpy
+$(ADDONS_ENV) $(TORCH_ENV):
 	$(CREATE) python=3.11 pip
-	$(@D)/bin/python -m pip install --quiet tensorflow==2.15.1 tensorflow-addons==0.23.0
-	touch $@
-
-$(TORCH_ENV): | $(VENV)
-	$(PYTHON) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --quiet torch==2.13.0 numpy
+	$(@D)/bin/python -m pip install --quiet $(PACKAGES)
 	touch $@
 
 # spaCy's model is also the source of the stand-in vectors, whose script installs it.

@@ -30,14 +30,13 @@ def operations_per_token(model: ModelConfig, tag_count: int) -> dict[str, int]:
     """Count only the products that no two tokens can share.
 
     The character encoder can run once for each distinct word, and without dropout so can the word
-    BiLSTM's input product. Training repeats each product twice for the gradients, except that
-    frozen word vectors need none.
+    BiLSTM's input product. Training repeats each product twice for the gradients.
     """
     gates = 2 * 4 * model.word_units
     tagging = 2 * model.word_units * (gates + 2 * tag_count)
     words = 2 * gates * model.word_dim
     spellings = 2 * gates * 2 * model.char_units if model.characters else 0
-    training = 3 * (tagging + spellings) + (2 if model.pretrained_words else 3) * words
+    training = 3 * (tagging + spellings + words)
     return {"training": training, "tagging": tagging}
 
 

@@ -28,8 +28,8 @@ class Plan:
     """What to time. The trial runs on the first variant; peak memory is read after each case."""
 
     systems: tuple[str, ...] = tuple(SYSTEMS)
-    variants: tuple[str, ...] = tuple(reversed(VARIANTS))
-    cases: tuple[str, ...] = tuple(CASES)
+    variants: tuple[str, ...] = (FULL_MODEL,)
+    cases: tuple[str, ...] = (MAIN_CASE,)
     tasks: tuple[str, ...] = TASKS
     interfaces: bool = True
     scale: float = 1
@@ -69,9 +69,10 @@ class Run:
             "hardware": hardware(),
             "versions": self._versions,
             "vectors": self._vectors.name,
+            "trained_table": True,
             "scale": self._plan.scale,
             "budgets": {
-                name: budget.scaled(self._plan.scale)._asdict() for name, budget in budgets.items()
+                name: own.scaled(self._plan.scale)._asdict() for name, own in budgets.items()
             },
             "flops": float(environments.run(environments.OWN, limit.__name__)),
             "operations_per_token": {name: self._operations(name) for name in self._plan.variants},
@@ -94,8 +95,7 @@ class Run:
         with measure.warm_crews(entries, self._job(variant), warm_up) as crews:
             for case, sentences in self._cases.items():
                 self._say(f"timing {variant} on {CASES[case]}")
-                is_main = (variant, case) == (FULL_MODEL, MAIN_CASE)
-                budget = workloads.MAIN_BUDGET if is_main else workloads.SIDE_BUDGET
+                budget = workloads.MAIN_BUDGET if case == MAIN_CASE else workloads.SIDE_BUDGET
                 for entry, rounds in measure.measure(crews, self._draw(sentences, budget)).items():
                     self._versions[entry.system] = crews[entry].version
                     peak = {"peak_bytes": crews[entry].peak_bytes}

@@ -59,7 +59,7 @@ SYSTEMS = {
     ),
     "tf1": System(
         "TF 1.14",
-        "the paper's stack: padded batches, with the CRF",
+        "the paper's stack: padded batches, with the CRF and its sparse Adam",
         "tf1",
         threads=_TENSORFLOW_THREADS,
         slots=(1000, 3000),
@@ -73,7 +73,7 @@ SYSTEMS = {
     ),
     "torch": System(
         "PyTorch",
-        "`nn.LSTM` on packed sequences; less work, having no CRF",
+        "`nn.LSTM` on packed sequences, `SparseAdam` for the table; less work, having no CRF",
         "torch",
         threads=(Threads(CORES, 1), Threads(1, 1), _ONE_A_CORE),
         slots=(2000, 6000),

@@ -44,6 +44,7 @@ class Budget(NamedTuple):
 
 
 MAIN_BUDGET = Budget(rounds=5, training=4_000, tagging=20_000, latency=1_000)
+# The other cases have too few sentences for more.
 SIDE_BUDGET = Budget(rounds=1, training=1_800, tagging=20_000, latency=500)
 # With fewer rounds, one slow spell of the machine can deny a peer its best setting.
 TRIAL_BUDGET = Budget(rounds=5, training=800, tagging=6_000, latency=400)

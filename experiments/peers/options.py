@@ -9,8 +9,8 @@ def define_vectors() -> None:
     flags.DEFINE_string("vectors", None, "A word-vector file. Default: download glove.840B.300d.")
 
 
-def define_choices(name: str, choices: Sequence[str]) -> None:
-    """A comma-separated flag that narrows `choices`."""
-    flags.DEFINE_list(name, list(choices), f"Which {name} to run.")
+def define_choices(name: str, choices: Sequence[str], usual: Sequence[str] = ()) -> None:
+    """A comma-separated flag `name` that picks among `choices`: the `usual` ones, or else all."""
+    flags.DEFINE_list(name, list(usual or choices), f"Any of {','.join(choices)}.")
     message = f"choose one or more of {','.join(choices)}"
     flags.register_validator(name, lambda chosen: chosen and set(chosen) <= set(choices), message)

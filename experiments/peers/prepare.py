@@ -63,10 +63,18 @@ def write_job(
     vectors: WordVectors | None,
     with_sentences: bool = True,
 ) -> Path:
-    """Return a folder named after the job's content, in which earlier work on it is kept."""
+    """Return a folder named after the job's content, in which earlier work on it is kept.
+
+    Args:
+        parent: where that folder goes.
+        variant: a row of Table 2.
+        training: the recipe.
+        splits: every word in them gets a row of the word table.
+        vectors: what the rows start as. A word that they lack starts as zeros.
+        with_sentences: or else the job has only settings and vocabularies.
+    """
     model = VARIANTS[variant]
-    words = spellings(splits)
-    words = sorted(words.intersection(vectors.words) if model.pretrained_words else words)
+    words = sorted(spellings(splits))
     seen = spellings({name: split for name, split in splits.items() if name != "test"})
     content = {
         "model": {name: getattr(model, name) for name in _MODEL_SETTINGS},
@@ -89,7 +97,8 @@ def write_job(
     digest = hashlib.sha256(text)
     if model.pretrained_words:
         rows = dict(zip(vectors.words, vectors.table, strict=True))
-        table = np.array([np.zeros_like(vectors.table[0]), *(rows[word] for word in words)])
+        zeros = np.zeros_like(vectors.table[0])
+        table = np.array([zeros, *(rows.get(word, zeros) for word in words)])
         digest.update(table.tobytes())
 
     folder = parent.resolve() / f"{variant}-{training.seed}-{digest.hexdigest()[:8]}"

@@ -8,6 +8,7 @@ from experiments.benchmark.crew import equal_shares
 from experiments.benchmark.measure import Entry
 from experiments.benchmark.systems import LATENCY, OURS, TAGGING, TASKS, TRAINING, Setting, Threads
 from experiments.benchmark.workloads import Budget
+from experiments.harness.results import read_result
 from experiments.peers import prepare
 
 SENTENCES = [Sentence((f"w{i}", "binds", "DNA"), (Span(0, 1, "protein"),)) for i in range(200)]
@@ -53,11 +54,11 @@ def test_the_best_setting_has_the_most_throughput_or_the_least_latency():
 def test_the_limit_counts_the_products_that_tokens_cannot_share():
     model = ModelConfig(word_dim=3, char_units=1, word_units=2)
     # Multiply-adds: recurrence 2 × 2 × 8, dense 4 × 5, spellings 2 × 2 × 8, vectors 2 × 3 × 8.
-    expected = {"tagging": 2 * (32 + 20), "training": 2 * (3 * (32 + 20 + 32) + 2 * 48)}
+    expected = {"tagging": 2 * (32 + 20), "training": 2 * 3 * (32 + 20 + 32 + 48)}
     assert limit.operations_per_token(model, tag_count=5) == expected
 
 
-def test_targets_are_judged_by_medians_against_the_best_peer():
+def test_the_lead_is_by_medians_and_against_the_fastest_peer():
     figures = {  # Rounds of training, tagging and latency, and the peak in gigabytes.
         OURS: ([1, 10_000, 11_000], [40_000], [3], 1),
         "tf1": ([1_000], [4_000], [9], 3),
@@ -78,11 +79,13 @@ def test_targets_are_judged_by_medians_against_the_best_peer():
         "operations_per_token": {FULL_MODEL: {TRAINING: 1e7, TAGGING: 1e6}},
     }
     text = report.render(results)
-    assert "| training against TF 1.14 | TF 1.14 | 10.00× | 9×, met | 14×, missed |" in text
-    assert "| training against the fastest other peer | PyTorch | 2.50× | 2.7×, missed |" in text
-    assert "| one sentence against the fastest peer | PyTorch | 2.00× | 1×, met | 2×, met |" in text
-    assert "over ours | TF 1.14 | 3.00× | 1×, met | 2×, met |" in text
+    assert "| bioner-tf | 10,000 (1–11,000) | 40,000 | 3.00 | 1.00 | 1.00 |" in text
+    assert "| against the fastest peer | 2.5× PyTorch | 4.0× PyTorch | 2.0× PyTorch |" in text
     assert "| matrix-product limit | 10,000 | 100,000 |" in text
+
+
+def test_the_committed_page_is_that_of_the_committed_result():
+    assert report.REPORT_FILE.read_text("utf-8") == report.render(read_result(report.RESULT_FILE))
 
 
 def test_a_worker_does_every_round_in_its_own_process(tmp_path):

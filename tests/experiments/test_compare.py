@@ -3,6 +3,7 @@ import pytest
 
 from experiments.paper.compare import learning, report
 from experiments.paper.compare.checks import Check, relative_difference
+from experiments.paper.compare.function import table_checks
 
 
 def curve(f1_shift=0.0, loss_factor=1.0):
@@ -34,6 +35,18 @@ def test_a_value_that_is_not_a_number_fails():
 )
 def test_curves_must_be_close_in_f1_and_in_loss(ours, verdicts):
     assert [check.holds for check in learning.compare(ours, curve())["checks"]] == verdicts
+
+
+def test_an_adam_that_forgets_the_rows_that_sit_out_is_caught():
+    theirs, times_read = np.array([[0.0], [1.0], [2.0]]), np.array([0, 1, 2])
+
+    def verdicts(*ours):
+        checks = table_checks(np.array(ours)[:, None], theirs, times_read, steps=2)
+        return [check.holds for check in checks]
+
+    assert verdicts(0, 1, 2) == [True, True, True]
+    assert verdicts(0, 0.6, 2) == [True, False, True]
+    assert verdicts(0.1, 1, 2) == [True, True, False]
 
 
 def test_the_report_shows_both_curves_and_a_failed_check(tmp_path):

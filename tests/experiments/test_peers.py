@@ -1,3 +1,4 @@
+import ast
 import json
 
 import numpy as np
@@ -8,6 +9,7 @@ from bioner_tf.core.documents import Sentence, Span
 from bioner_tf.core.errors import BionerError
 from bioner_tf.training.sampling import epoch_batches
 from bioner_tf.vectors.tables import WordVectors
+from experiments.harness.results import ROOT
 from experiments.paper.tf1 import driver, epochs
 from experiments.peers import environments, prepare
 from experiments.peers.job import Job, map_by_length
@@ -46,6 +48,37 @@ def test_test_words_get_their_vectors_but_add_no_characters(tmp_path):
         ["".join(["?", *job.characters][i] for i in ids) for ids in row] for row in batch.characters
     ]
     assert spelled == [["????", "IL-2"], ["gene", "????"]]
+
+
+def test_a_word_that_the_vectors_lack_has_a_row_of_its_own(tmp_path):
+    job = Job(write(tmp_path))
+    ids = job.encode([["IL-2", "acts", "never seen"]]).words[0]
+    assert len(set(ids)) == 3 and not job.vectors[ids].any()
+
+
+def test_the_baseline_counts_tags_as_the_official_script_does(tmp_path):
+    folder = write(tmp_path)
+    job = Job(folder)
+    inside, end = job.tags.index("I-DNA"), job.tags.index("E-DNA")
+    outcome = {"loss": 1, "validation": [[inside, end, 0]], "test": [[0, 0]]}
+    epochs.epoch_folder(folder, 1).mkdir()
+    (epochs.epoch_folder(folder, 1) / epochs.OUTCOME_FILE).write_text(json.dumps(outcome))
+    assert driver.read_epoch(folder, job, 1).validation.overall.predicted == 0
+
+
+@pytest.mark.parametrize(
+    ("patterns", "version"),
+    [
+        ("paper/tf1/[_enpt]*.py peers/job.py benchmark/worker.py benchmark/runners/tf1.py", (3, 6)),
+        ("__init__.py */__init__.py */*/__init__.py", (3, 6)),
+        ("paper/compare/addons_answers.py benchmark/runners/[st]*.py", (3, 11)),
+    ],
+)
+def test_what_runs_in_an_old_environment_has_its_syntax(patterns, version):
+    paths = [path for each in patterns.split() for path in (ROOT / "experiments").glob(each)]
+    assert paths
+    for path in paths:
+        ast.parse(path.read_text("utf-8"), path, feature_version=version)
 
 
 def test_only_an_equal_job_reuses_a_folder(tmp_path):

@@ -14,10 +14,7 @@ class PaddedTagger(keras.Model):
     def __init__(self, job: Job) -> None:
         super().__init__()
         model = job.model
-        if model.pretrained_words:
-            self.words = layers.Embedding(*job.vectors.shape, weights=job.vectors, trainable=False)
-        else:
-            self.words = layers.Embedding(len(job.words) + 1, model.word_dim)
+        self.words = layers.Embedding(len(job.words) + 1, model.word_dim, weights=job.vectors)
         if model.characters:
             self.characters = layers.Embedding(len(job.characters) + 1, model.char_dim)
             self.character_lstm = layers.Bidirectional(layers.LSTM(model.char_units))

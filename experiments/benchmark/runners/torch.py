@@ -23,11 +23,10 @@ class PackedTagger(nn.Module):
     def __init__(self, job: Job) -> None:
         super().__init__()
         model = job.model
+        self.words = nn.Embedding(len(job.words) + 1, model.word_dim, sparse=True)
         if model.pretrained_words:
-            self.words = nn.Embedding.from_pretrained(torch.from_numpy(job.vectors))
-        else:
-            self.words = nn.Embedding(len(job.words) + 1, model.word_dim)
-        width = self.words.embedding_dim
+            self.words.load_state_dict({"weight": torch.from_numpy(job.vectors)})
+        width = model.word_dim
         if model.characters:
             self.characters = nn.Embedding(len(job.characters) + 1, model.char_dim)
             self.character_lstm = nn.LSTM(model.char_dim, model.char_units, bidirectional=True)
@@ -60,8 +59,13 @@ class Runner:
         torch.set_num_interop_threads(inter_threads)
         self._job = job
         self._model = PackedTagger(job)
-        weights = [weight for weight in self._model.parameters() if weight.requires_grad]
-        self._optimizer = torch.optim.Adam(weights, job.training.learning_rate, fused=True)
+        table, rate = self._model.words.weight, job.training.learning_rate
+        others = [weight for weight in self._model.parameters() if weight is not table]
+        # SparseAdam moves only the rows that a batch reads, which is less work than the paper's.
+        self._optimizers = (
+            torch.optim.SparseAdam([table], rate),
+            torch.optim.Adam(others, rate, fused=True),
+        )
 
     def train(self, batches: Sequence[Sequence[Example]]) -> None:
         self._model.train()
@@ -69,9 +73,10 @@ class Runner:
             sentences, tags = zip(*examples, strict=True)
             batch = self._job.encode(sentences)
             gold = _pack(torch.from_numpy(pad(tags)).long(), torch.from_numpy(batch.lengths))
-            self._optimizer.zero_grad()
+            self._model.zero_grad()
             nn.functional.cross_entropy(self._model(batch).data, gold.data).backward()
-            self._optimizer.step()
+            for optimizer in self._optimizers:
+                optimizer.step()
 
     def tag(self, sentences: Sequence[Tokens], slots: int) -> list[list[int]]:
         self._model.eval()

@@ -2,28 +2,23 @@
 
 import itertools
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
-from bioner_tf.core.config import TrainConfig
-from bioner_tf.layers import chain
-from bioner_tf.layers.layouts import Packed
-from bioner_tf.text.lookup import Batch, Lookup
-from bioner_tf.training.step import TrainStep
 from experiments.paper.compare.checks import TOLERANCE, Check, relative_difference
 from experiments.paper.tf1 import epochs
-from experiments.peers import environments, ours
-from experiments.peers.job import Example, Job, pad
-
-Arrays = Mapping[str, np.ndarray]
+from experiments.peers import environments
+from experiments.peers.job import Example, Job
+from experiments.peers.ours import Arrays, Ours
 
 _STEPS = 20
 # Adam divides each gradient by its own size, which magnifies rounding in the smallest ones.
 _LOSS_TOLERANCE = 1e-3
+_MOVEMENT_TOLERANCE = 1e-2
 _SAME_LAYOUT = {
     "word_table": "word_table",
     "character_table": "char_table",
@@ -59,60 +54,6 @@ def to_our_layout(arrays: Arrays, forget_bias: float) -> dict[str, np.ndarray]:
     return converted
 
 
-class Transplant:
-    """Our network on the packed kernel, with TensorFlow 1.14's weights and no dropout."""
-
-    def __init__(self, job: Job, weights: Arrays) -> None:
-        self._job = job
-        model = ours.build_model(job, dropout=0.0)
-        self._network, self._vocabulary = model.network, model.vocabulary
-        self._lookup = Lookup(self._vocabulary)
-        named = self._network.named_weights().items()
-        self._weights = {name: weight for name, weight in named if weight.trainable}
-        converted = to_our_layout(weights, forget_bias=1)
-        for name, weight in self._weights.items():
-            weight.assign(converted[name])
-
-    def _encode(self, examples: Sequence[Example]) -> tuple[Batch, tf.Tensor]:
-        sentences, tags = zip(*examples, strict=True)
-        tokens = tf.constant(list(itertools.chain(*sentences)))
-        return self._lookup.batch(tokens, np.int32(list(map(len, sentences)))), tf.constant(
-            pad(tags)
-        )
-
-    def outputs(self, examples: Sequence[Example]) -> dict[str, np.ndarray]:
-        """Emissions and paths have a row for each token of all the sentences."""
-
-        @tf.function(reduce_retracing=True, autograph=False)
-        def run(batch: Batch, tags: tf.Tensor) -> dict[str, tf.Tensor]:
-            emissions = self._network.emissions(batch, Packed)
-            transitions = self._network.tag_transitions()
-            is_live = tf.sequence_mask(batch.lengths)
-            return {
-                "emissions": emissions[is_live],
-                "log_likelihoods": chain.log_likelihood(
-                    emissions, tags, batch.lengths, transitions
-                ),
-                "paths": self._network.decode(emissions, batch.lengths)[is_live],
-            }
-
-        size = self._job.training.batch_size
-        parts = [run(*self._encode(examples[i : i + size])) for i in range(0, len(examples), size)]
-        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-    def gradients(self, examples: Sequence[Example]) -> dict[str, np.ndarray]:
-        batch, tags = self._encode(examples)
-        with tf.GradientTape() as tape:
-            emissions = self._network.score_states(*self._network.training_states(batch, Packed))
-            loss = self._network.total_loss(emissions, tags, batch.lengths) / len(examples)
-        gradients = tape.gradient(loss, self._weights)
-        return {name: tf.convert_to_tensor(value).numpy() for name, value in gradients.items()}
-
-    def losses(self, batches: Sequence[Sequence[Example]]) -> list[float]:
-        step = TrainStep(self._network, self._vocabulary, TrainConfig(**vars(self._job.training)))
-        return [step(ours.to_sentences(batch, self._job)) for batch in batches]
-
-
 def _mean_moves(examples: Sequence[Example], tag_count: int) -> np.ndarray:
     """How often each gold tag follows each other one, in the mean sentence.
 
@@ -124,6 +65,37 @@ def _mean_moves(examples: Sequence[Example], tag_count: int) -> np.ndarray:
         for move in itertools.pairwise(example.tags):
             counts[move] += 1
     return counts / len(examples)
+
+
+def _times_read(job: Job, batches: Sequence[Sequence[Example]]) -> np.ndarray:
+    """For each row of the word table, how many of the batches hold its word."""
+    counts = Counter(w for batch in batches for w in {w for each in batch for w in each.tokens})
+    return np.array([0, *(counts[word] for word in job.words)])
+
+
+def table_checks(
+    ours: np.ndarray, theirs: np.ndarray, times_read: np.ndarray, steps: int
+) -> list[Check]:
+    """Compare how far Adam moved the word table, apart for the rows that sat out some steps.
+
+    Args:
+        ours: our table after the steps, less the table before them.
+        theirs: the same in TensorFlow 1.14.
+        times_read: for each row, in how many steps it had a gradient.
+        steps: how many were taken.
+    """
+
+    def gap(rows: np.ndarray) -> float:
+        # By norm: where a single gradient is nearly zero, rounding decides the sign of its step.
+        return float(np.linalg.norm((ours - theirs)[rows]) / np.linalg.norm(theirs[rows]))
+
+    groups = {"every step": times_read == steps, "some steps": (times_read % steps) > 0}
+    checks = [
+        Check(f"movement of the {rows.sum():,} rows read in {name}", gap(rows), _MOVEMENT_TOLERANCE)
+        for name, rows in groups.items()
+    ]
+    strays = (ours != theirs)[times_read == 0].any(axis=1).sum()
+    return [*checks, Check("unread rows that differ", int(strays), 0)]
 
 
 def _probe(folder: Path, **options: int) -> Arrays:
@@ -142,10 +114,14 @@ def compare(folder: Path, epoch: int, sentences: int | None) -> dict[str, Any]:
         {name.removeprefix("gradients/"): array for name, array in theirs.items()}, forget_bias=0
     )
 
-    transplant = Transplant(job, np.load(epochs.epoch_folder(folder, epoch) / epochs.WEIGHTS_FILE))
+    weights = dict(np.load(epochs.epoch_folder(folder, epoch) / epochs.WEIGHTS_FILE))
+    transplant = Ours(job, dropout=0.0)
+    transplant.assign(to_our_layout(weights, forget_bias=1))
     outputs = transplant.outputs(examples)
     gradients = transplant.gradients(batches[0])
-    losses = transplant.losses(batches)
+    losses = transplant.train(batches)
+    moved = transplant.word_table() - weights["word_table"]
+    they_moved = theirs["table_after_steps"] - weights["word_table"]
 
     def difference(name: str) -> float:
         return relative_difference(outputs[name], theirs[name])
@@ -154,6 +130,7 @@ def compare(folder: Path, epoch: int, sentences: int | None) -> dict[str, Any]:
     other_paths = len(set(owners[outputs["paths"] != theirs["paths"]]))
     gold_moves = _mean_moves(batches[0], len(job.tags))
     moves = [side.pop("transitions") + gold_moves for side in (gradients, their_gradients)]
+    of_table = [side.pop("word_table") for side in (gradients, their_gradients)]
     worst_gradient = np.max(
         [relative_difference(gradients[n], their_gradients[n]) for n in gradients]
     )
@@ -172,11 +149,13 @@ def compare(folder: Path, epoch: int, sentences: int | None) -> dict[str, Any]:
                 relative_difference(*moves),
                 TOLERANCE,
             ),
+            Check("gradient of the word table", relative_difference(*of_table), TOLERANCE),
             Check(
                 f"gradients, worst of {len(gradients)} other weights",
                 float(worst_gradient),
                 TOLERANCE,
             ),
             Check(f"loss, worst of {_STEPS} Adam steps", float(worst_loss), _LOSS_TOLERANCE),
+            *table_checks(moved, they_moved, _times_read(job, batches), len(batches)),
         ],
     }

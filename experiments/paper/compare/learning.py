@@ -1,28 +1,18 @@
 """Comparison 3: from the same start, on the same batches, both learn alike."""
 
-import dataclasses
 import statistics
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
-from bioner_tf.data.scoring import score
-from bioner_tf.model.pipeline import Pipeline
-from bioner_tf.training.corpus import Corpus
-from bioner_tf.training.job import Job as OurJob
-from bioner_tf.training.job import initial_model
-from bioner_tf.training.loop import train
-from bioner_tf.vectors.tables import WordVectors
 from experiments.paper.compare.checks import Check
 from experiments.paper.compare.function import to_our_layout
 from experiments.paper.tf1 import driver
 from experiments.paper.tf1.epochs import HELD_OUT
 from experiments.peers.job import Job
-from experiments.peers.prepare import Splits
+from experiments.peers.ours import Ours
 
 EPOCHS = 5
 # The two draw different dropout masks, so these allow for that noise.
@@ -33,28 +23,11 @@ _LOSS_SHARE = 0.05
 Curve = Sequence[Mapping[str, float]]
 
 
-def our_curve(splits: Splits, training: TrainConfig, vectors: WordVectors, folder: Path) -> Curve:
-    def measure(pipeline: Pipeline) -> dict[str, float]:
-        predicted = pipeline.predict([sentence.tokens for sentence in splits["test"]])
-        gold = (sentence.spans for sentence in splits["test"])
-        return {"test_f1": score(zip(gold, predicted, strict=True)).overall.f1}
-
-    corpus = Corpus(splits["train"], splits["validation"])
-    job = OurJob(
-        corpus, VARIANTS[FULL_MODEL], dataclasses.replace(training, epochs=EPOCHS), vectors
-    )
+def our_curve(folder: Path) -> Curve:
+    ours = Ours(Job(folder))
     # TensorFlow 1.14's initial values, so that the luck of the draw is not compared.
-    start = initial_model(job)
-    for name, values in to_our_layout(driver.initial_weights(folder), forget_bias=1).items():
-        start.network.named_weights()[name].assign(values)
-    job = dataclasses.replace(job, parent=start)
-    # Never reused: the point is to test the code as it is now.
-    with tempfile.TemporaryDirectory() as scratch:
-        history = train(job, Path(scratch, "model"), measure=measure).provenance["epochs"]
-    return [
-        {"loss": epoch["loss"], **{split: epoch[f"{split}_f1"] for split in HELD_OUT}}
-        for epoch in history
-    ]
+    ours.assign(to_our_layout(driver.initial_weights(folder), forget_bias=1))
+    return ours.learning_curve(EPOCHS)
 
 
 def their_curve(folder: Path) -> Curve:

@@ -37,7 +37,10 @@ difference exceeds its bound. TensorFlow 1.14's five epochs take about an hour; 
 | `python -m experiments.compare --stages=crf` | one comparison: `function`, `crf` or `learning` |
 | `python -m experiments.tf1 --variant=blstm-crf` | the whole recipe in TensorFlow 1.14 alone |
 
-For arrays, the difference is the largest one divided by the largest magnitude in the reference."""
+For arrays, the difference is the largest one divided by the largest magnitude in the reference.
+For the movement of the word table's rows, it is the norm of the difference divided by that of the
+reference. TensorFlow 1.14's Adam keeps moving a row after the batches that read it, so the rows
+that sit out some steps are compared apart."""
 
 
 def _checks(result: Result) -> str:
@@ -45,7 +48,8 @@ def _checks(result: Result) -> str:
         [check.title, f"{check.difference:.2g}", f"{check.bound:g}", "yes" if check.holds else "NO"]
         for check in map(Check._make, result["checks"])
     ]
-    vectors = f", with `{result['vectors']}`" if "vectors" in result else ""
+    state = "trained" if result.get("trained_table") else "**frozen**"
+    vectors = f", with a {state} table from `{result['vectors']}`" if "vectors" in result else ""
     origin = f"Measured at commit {result['commit']}{vectors}, on {result['hardware']}."
     return f"{table(['quantity', 'difference', 'bound', 'holds'], rows)}\n\n{origin}"
 

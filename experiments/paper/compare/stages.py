@@ -3,13 +3,11 @@
 import functools
 import shutil
 from pathlib import Path
-from typing import NamedTuple
 
 from bioner_tf.core.config import FULL_MODEL, TrainConfig
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.files.output import atomic_path, write_text
-from bioner_tf.vectors.tables import WordVectors
 from experiments.harness import results
 from experiments.paper.compare import report
 from experiments.paper.compare.checks import Check
@@ -18,47 +16,29 @@ from experiments.peers import prepare
 from experiments.peers.machine import hardware
 
 WORK_FOLDER = results.ROOT / "runs/compare"
-
-
-class Inputs(NamedTuple):
-    splits: prepare.Splits
-    vectors: WordVectors
-    folder: Path
+# The quickest first, and `function` after the stage that trains its weights.
+STAGES = ("crf", "learning", "function")
 
 
 @functools.cache
-def _inputs(path: str | None) -> Inputs:
+def _job(path: str | None) -> tuple[Path, results.Result]:
+    """The folder of the full model's job, and what a result says of its word table."""
     splits = prepare.jnlpba_splits()
     vectors = prepare.corpus_vectors(path, splits)
     folder = prepare.write_job(driver.JOBS_FOLDER, FULL_MODEL, TrainConfig(), splits, vectors)
-    return Inputs(splits, vectors, folder)
+    return folder, {"vectors": vectors.name, "trained_table": True}
 
 
-def _crf(path: str | None, sentences: int | None) -> results.Result:
-    from experiments.paper.compare import crf
+def _run(stage: str, vectors: str | None, sentences: int | None) -> results.Result:
+    from experiments.paper.compare import crf, function, learning
 
-    return crf.compare()
-
-
-def _learning(path: str | None, sentences: int | None) -> results.Result:
-    from experiments.paper.compare import learning
-
-    splits, vectors, folder = _inputs(path)
-    ours = learning.our_curve(splits, TrainConfig(), vectors, folder)
-    return {"vectors": vectors.name, **learning.compare(ours, learning.their_curve(folder))}
-
-
-def _function(path: str | None, sentences: int | None) -> results.Result:
-    from experiments.paper.compare import function
-
-    _, vectors, folder = _inputs(path)
+    if stage == "crf":
+        return crf.compare()
+    folder, table = _job(vectors)
+    if stage == "learning":
+        return table | learning.compare(learning.our_curve(folder), learning.their_curve(folder))
     driver.train_until(folder, 1)
-    epoch = epochs.finished_epochs(folder)
-    return {"vectors": vectors.name, **function.compare(folder, epoch, sentences)}
-
-
-# The quickest first, and `function` after the stage that trains its weights.
-STAGES = {"crf": _crf, "learning": _learning, "function": _function}
+    return table | function.compare(folder, epochs.finished_epochs(folder), sentences)
 
 
 def _publish() -> None:
@@ -81,7 +61,7 @@ def compare(vectors: str | None, stages: list[str], sentences: int | None) -> No
     start_tensorflow()
     failed = []
     for stage in ["function"] if sentences else filter(stages.__contains__, STAGES):
-        result = origin | STAGES[stage](vectors, sentences)
+        result = origin | _run(stage, vectors, sentences)
         print(report.SECTIONS[stage](result), end="\n\n", flush=True)
         failed += [f"{stage}: {check.title}" for check in result["checks"] if not check.holds]
         if sentences is None:

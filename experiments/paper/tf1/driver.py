@@ -1,13 +1,13 @@
 """Run a job in TensorFlow 1.14 from the project's own environment, and score its epochs."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from bioner_tf.data.scoring import Scores, score
-from bioner_tf.data.tags import tags_to_spans
+from bioner_tf.data.scoring import Scores, score_tags
 from experiments.harness.results import ROOT
 from experiments.paper.tf1 import epochs
 from experiments.peers import environments
@@ -36,13 +36,15 @@ def initial_weights(folder: Path) -> dict[str, np.ndarray]:
 
 
 def read_epoch(folder: Path, job: Job, epoch: int) -> Epoch:
+    """The loss and scores of a finished epoch. Tags count as in JNLPBA's official script."""
     outcome = json.loads((epochs.epoch_folder(folder, epoch) / epochs.OUTCOME_FILE).read_text())
 
+    def names(path: Sequence[int]) -> list[str]:
+        return [job.tags[tag] for tag in path]
+
     def scores(split: str) -> Scores:
-        return score(
-            tuple(tags_to_spans(job.tags[tag] for tag in path) for path in (gold.tags, predicted))
-            for gold, predicted in zip(job.splits[split], outcome[split], strict=True)
-        )
+        paths = zip((gold.tags for gold in job.splits[split]), outcome[split], strict=True)
+        return score_tags(((names(gold), names(found)) for gold, found in paths), "official")
 
     return Epoch(outcome["loss"], *map(scores, epochs.HELD_OUT))
 

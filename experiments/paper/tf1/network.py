@@ -32,6 +32,7 @@ class Network:
             self.emissions = self._emissions()
             self._add_loss()
             self.weights = tf.trainable_variables()
+            # The table's gradient is sparse, and yet this Adam moves all its rows at each step.
             optimizer = tf.train.AdamOptimizer(self._learning_rate)
             # Unlike `tf.gradients`, this keeps an update from racing with the backward pass.
             pairs = optimizer.compute_gradients(self.loss, self.weights)
@@ -43,11 +44,9 @@ class Network:
             intra_op_parallelism_threads=intra_threads, inter_op_parallelism_threads=inter_threads
         )
         self.session = tf.Session(graph=graph, config=threads)
-        self.session.run(initializer, {self._vectors: job.vectors} if self._is_frozen else {})
-
-    @property
-    def _is_frozen(self) -> bool:
-        return self._job.model.pretrained_words
+        self.session.run(
+            initializer, {self._vectors: job.vectors} if job.model.pretrained_words else {}
+        )
 
     def _add_placeholders(self) -> None:
         self._words = tf.placeholder(tf.int32, [None, None])
@@ -57,12 +56,14 @@ class Network:
         self._tags = tf.placeholder(tf.int32, [None, None])
         self._dropout = tf.placeholder_with_default(0.0, [])
         self._learning_rate = tf.placeholder(tf.float32, [])
-        if self._is_frozen:  # Fed once, since a constant would be copied into the graph.
+        if (
+            self._job.model.pretrained_words
+        ):  # Fed once, since a constant would be copied into the graph.
             self._vectors = tf.placeholder(tf.float32, self._job.vectors.shape)
 
     def _word_features(self) -> tf.Tensor:
-        if self._is_frozen:
-            table = tf.get_variable("word_table", initializer=self._vectors, trainable=False)
+        if self._job.model.pretrained_words:
+            table = tf.get_variable("word_table", initializer=self._vectors)
         else:
             shape = [len(self._job.words) + 1, self._job.model.word_dim]
             table = tf.get_variable("word_table", shape)

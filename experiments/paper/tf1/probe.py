@@ -37,7 +37,11 @@ def _learning(network: Network, job: Job) -> Arrays:
         dense = {name: tf.convert_to_tensor(value) for name, value in network.gradients.items()}
     gradients = network.session.run(dense, network.feed(batches[0]))
     losses = [network.train(batch, job.training.learning_rate, dropout=0) for batch in batches]
-    return {"losses": losses, **{f"gradients/{name}": gradients[name] for name in gradients}}
+    return {
+        "losses": losses,
+        "table_after_steps": network.read(network.weights)["word_table"],
+        **{f"gradients/{name}": gradients[name] for name in gradients},
+    }
 
 
 def main(_: List[str]) -> None:
