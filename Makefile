@@ -11,7 +11,7 @@ BIOMEDICAL = runs/vectors/biomedical.200d.txt
 
 .DEFAULT_GOAL = example
 .DELETE_ON_ERROR:
-.PHONY: example test reproduce own-vectors table bundle
+.PHONY: example test reproduce own-vectors stand-in-cost missing collect table bundle
 
 example: $(TAGGING_VENV)
 	@.venv/bin/bioner tag examples/abstract.txt
@@ -23,14 +23,28 @@ test: $(FULL_VENV)
 	.venv/bin/lint-imports
 	$(PYTHON) -m pytest --numprocesses=2 --dist=loadfile
 
+QUEUE = $(if $(RUNS),--runs=$(RUNS)) $(if $(EPOCHS),--epochs=$(EPOCHS)) $(if $(MISSING),--missing)
+
 reproduce: $(VENV) $(BUILT_VECTORS)
-	@$(PYTHON) -m experiments.reproduce $(if $(RUNS),--runs=$(RUNS)) \
-		$(if $(EPOCHS),--epochs=$(EPOCHS)) $(if $(VARIANTS),--variants="$(VARIANTS)") \
-		$(if $(VECTORS),--vectors="$(VECTORS)") $(if $(MISSING),--missing)
+	@$(PYTHON) -m experiments.reproduce $(QUEUE) $(if $(VARIANTS),--variants="$(VARIANTS)") \
+		$(if $(VECTORS),--vectors="$(VECTORS)")
 
 own-vectors: $(FULL_VENV)
-	@$(PYTHON) -m experiments.paper.own_vectors --abstracts="$(ABSTRACTS)" $(if $(RUNS),--runs=$(RUNS)) \
-		$(if $(EPOCHS),--epochs=$(EPOCHS)) $(if $(MISSING),--missing)
+	@$(PYTHON) -m experiments.paper.own_vectors $(QUEUE) --abstracts="$(ABSTRACTS)"
+
+stand-in-cost: $(FULL_VENV) $(or $(VECTORS),$(STAND_IN))
+	@$(PYTHON) -m experiments.paper.stand_in_cost $(QUEUE) --abstracts="$(ABSTRACTS)" \
+		--vectors="$(or $(VECTORS),$(STAND_IN))"
+
+# Every run that is not committed, on the vectors of those that are.
+missing:
+	@for target in reproduce own-vectors stand-in-cost; do \
+		$(MAKE) --no-print-directory $$target MISSING=1 VECTORS="$(or $(VECTORS),stand-in)" || exit; \
+	done
+
+collect: $(VENV)
+	@$(PYTHON) -m experiments.paper.collect $(if $(FROM),--source="$(FROM)")
+	@$(PYTHON) -m experiments.table
 
 table: $(VENV)
 	@$(PYTHON) -m experiments.table

@@ -4,11 +4,13 @@ from absl import flags
 
 from bioner_tf.core.config import VARIANTS
 from experiments.harness import script
-from experiments.paper.published import RUNS
-from experiments.paper.reproduce import define_flags, main
+from experiments.paper.queue import Options
+from experiments.paper.reproduce import reproduce
+from experiments.peers.options import define_vectors
+
+Options.define("runs/table2")
+define_vectors()
+flags.DEFINE_spaceseplist("variants", list(VARIANTS), "Rows of Table 2.", comma_compat=True)
 
 if __name__ == "__main__":
-    define_flags(RUNS, "runs/table2")
-    flags.DEFINE_spaceseplist("variants", list(VARIANTS), "Rows of Table 2.", comma_compat=True)
-    flags.DEFINE_string("vectors", None, "A word-vector file. Default: download glove.840B.300d.")
-    script.run(main)
+    script.run(lambda variants, vectors: reproduce(Options.from_flags(), variants, vectors))

@@ -1,12 +1,11 @@
 """Train GloVe on JNLPBA and on other abstracts, and taggers on each. Run again, it resumes."""
 
-import hashlib
 import logging
 import tempfile
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import pooch
 from absl import flags
 
 from bioner_tf.cli.main import build_parser
@@ -15,58 +14,68 @@ from bioner_tf.data import formats
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.files.output import write_text
 from experiments.datasets import jnlpba
-from experiments.harness import results, script
-from experiments.paper import reproduce
-from experiments.paper.report.rows import (
-    ABSTRACT_VECTORS,
-    JNLPBA_VECTORS,
-    VECTOR_RUNS,
-    VECTOR_VARIANT,
-    Row,
-)
+from experiments.harness import script
+from experiments.paper import queue
+from experiments.paper.report.rows import ABSTRACT_VECTORS, JNLPBA_VECTORS, Rows, group
 from experiments.paper.report.vectors import draw_vectors
-from experiments.paper.reproduce import Run
 
 logger = logging.getLogger("bioner_tf.own_vectors")
 
-FLAGS = flags.FLAGS
-
+FOLDER = "own-vectors"
 _DIMENSIONS = 300
 # The paper gave every JNLPBA word a vector. In a large text the rarest are most of the memory.
 _MIN_COUNTS = {JNLPBA_VECTORS: 1, ABSTRACT_VECTORS: 5}
 
 
-def main() -> None:
+class OwnVectors:
+    """A GloVe table that we train, in a file that is named after the content of its text.
+
+    Args:
+        experiment: JNLPBA_VECTORS or ABSTRACT_VECTORS.
+        inputs: files and folders of text.
+        folder: where the file goes.
+    """
+
+    def __init__(self, experiment: str, inputs: Sequence[str], folder: str) -> None:
+        self._experiment, self._inputs = experiment, inputs
+        self._files = formats.input_files(inputs)
+        self.digest = queue.digest(self._files)
+        self.path = Path(folder, f"{experiment}-{self.digest}.{_DIMENSIONS}d.txt.gz")
+
+    def make(self, runs: Path) -> None:
+        """Train the table unless it exists, and note its text in `runs`, a folder of runs."""
+        if not self.path.exists():
+            logger.info("training %s", self.path)
+            _train_vectors(self._experiment, self._files, self.path)
+        write_text(runs / queue.TEXT_FILE, "\n".join(Path(each).name for each in self._inputs))
+
+
+def run_experiments(options: queue.Options, abstracts: Sequence[str]) -> None:
+    """Finish both experiments, or without `abstracts` the first, as `options` narrow them."""
     texts = {JNLPBA_VECTORS: [str(jnlpba.train_file()), str(jnlpba.test_file())]}
-    if FLAGS.abstracts:
-        texts[ABSTRACT_VECTORS] = FLAGS.abstracts
+    if abstracts:
+        texts[ABSTRACT_VECTORS] = list(abstracts)
     else:
         logger.info("leaving out %s: name its text with ABSTRACTS=", ABSTRACT_VECTORS)
-
-    plans: dict[str, list[Run]] = {}
     # All at once, so that a mistyped name wastes no work.
-    found = {name: formats.input_files(inputs) for name, inputs in texts.items()}
-    for name, files in found.items():
-        # By content, so that other text never meets these vectors or results.
-        digest = hashlib.sha256("".join(map(pooch.file_hash, files)).encode()).hexdigest()[:8]
-        vectors = Path(FLAGS.output, f"{name}-{digest}.{_DIMENSIONS}d.txt.gz")
-        folder = Path(FLAGS.output, f"{name}-{digest}-{FLAGS.epochs}-epochs")
-        seeds = range(1, FLAGS.runs + 1)
-        plan = [Run(VECTOR_VARIANT, seed, FLAGS.epochs, vectors, folder) for seed in seeds]
-        plans[name] = reproduce.prefer_committed(plan, name) if FLAGS.missing else plan
-        if not vectors.exists() and not all(run.result.exists() for run in plans[name]):
-            logger.info("training %s", vectors)
-            _train_vectors(name, files, vectors)
+    tables = {name: OwnVectors(name, inputs, options.output) for name, inputs in texts.items()}
+    plans = {}
+    for name, table in tables.items():
+        plans[name] = options.plan(name, source := f"{name}-{table.digest}", table.path)
+        if not queue.is_done(plans[name]):
+            table.make(options.folder(source))
+    finish_and_draw(plans, Path(options.output, "vectors.md"))
 
-    # Seed by seed, so that an early stop leaves something of both experiments.
-    reproduce.finish([run for same_seed in zip(*plans.values(), strict=True) for run in same_seed])
-    rows = [
-        Row(name, VECTOR_RUNS, [_with_text(run, texts[name]) for run in plan])
-        for name, plan in plans.items()
-    ]
-    table = draw_vectors(rows)
+
+def finish_and_draw(plans: Mapping[str, list[queue.Run]], page: Path) -> None:
+    """Finish each experiment's runs in `plans`, print their table, and write it to `page`."""
+    queue.finish(sorted((run for plan in plans.values() for run in plan), key=lambda run: run.seed))
+    rows: Rows = {}
+    for name, plan in plans.items():
+        rows |= group(name, [queue.read_finished(run.result) for run in plan])
+    table = draw_vectors(plans, rows)
     print(table, end="")
-    write_text(Path(FLAGS.output, "vectors.md"), table)
+    write_text(page, table)
 
 
 def write_gold_like_tokens(files: list[str], path: Path) -> None:
@@ -98,16 +107,7 @@ def _train_vectors(name: str, files: list[str], vectors: Path) -> None:
         command.run(command)
 
 
-def _with_text(run: Run, inputs: list[str]) -> results.Result:
-    """The run's result, which now also names the text behind its vectors."""
-    result = results.read_result(run.result)
-    if "text" not in result["vectors"] and not run.folder.is_relative_to(results.COMMITTED):
-        result["vectors"]["text"] = [Path(given).name for given in inputs]
-        results.write_result(run.result, result)
-    return result
-
-
 if __name__ == "__main__":
-    reproduce.define_flags(VECTOR_RUNS, "runs/own-vectors")
+    queue.Options.define(f"runs/{FOLDER}")
     flags.DEFINE_spaceseplist("abstracts", [], "Files or folders of unlabelled abstracts.")
-    script.run(main)
+    script.run(lambda abstracts: run_experiments(queue.Options.from_flags(), abstracts))

@@ -8,8 +8,6 @@ from absl import flags
 from bioner_tf.vectors.tables import WordVectors, format_values, read_vectors, write_vectors
 from experiments.harness import script
 
-FLAGS = flags.FLAGS
-
 _ALL_ROWS = 10**9
 
 
@@ -27,10 +25,10 @@ def join(biomedical: WordVectors, general: WordVectors) -> np.ndarray:
     return np.hstack([biomedical.table, second])
 
 
-def main() -> None:
-    biomedical = read_vectors(FLAGS.biomedical, (), _ALL_ROWS)
-    table = join(biomedical, read_vectors(FLAGS.general, biomedical.words))
-    write_vectors(Path(FLAGS.output), zip(biomedical.words, map(format_values, table), strict=True))
+def main(biomedical: str, general: str, output: str) -> None:
+    first = read_vectors(biomedical, (), _ALL_ROWS)
+    table = join(first, read_vectors(general, first.words))
+    write_vectors(Path(output), zip(first.words, map(format_values, table), strict=True))
 
 
 if __name__ == "__main__":

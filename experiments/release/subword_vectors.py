@@ -1,6 +1,6 @@
 """Train fastText vectors on biomedical abstracts and on the bundled model's training text.
 
-python -m experiments.subword_vectors --abstracts="FILE ..." --output=subword.txt
+python -m experiments.release.subword_vectors --abstracts="FILE ..." --output=subword.txt
 """
 
 import itertools
@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import fasttext
 from absl import flags
-from gensim.models import FastText
 
 from bioner_tf.core.config import RECIPES, recipe
 from bioner_tf.core.documents import Document
@@ -22,24 +22,36 @@ from bioner_tf.vectors.tables import format_values, write_vectors
 from experiments.datasets import jnlpba
 from experiments.harness import script
 
-FLAGS = flags.FLAGS
-flags.DEFINE_spaceseplist("abstracts", None, "Files of unlabelled text.", required=True)
-flags.DEFINE_string("output", None, "The vector file to write.", required=True)
-flags.DEFINE_integer("passes", 6, "Over the text.", lower_bound=1)
-
 # A narrow window groups words by their role, which suits tagging (Chiu et al., BioNLP 2016).
 _SETTINGS = {
-    "sg": 1,
-    "vector_size": 100,
-    "window": 3,
-    "negative": 8,
-    "sample": 1e-4,
-    "alpha": 0.05,
+    "model": "skipgram",
+    "dim": 100,
+    "ws": 3,
+    "neg": 8,
+    "t": 1e-4,
+    "lr": 0.05,
     # Words seen once get no row, so that the tagger meets unknown words while it trains.
-    "min_count": 2,
+    "minCount": 2,
     "bucket": 500_000,
-    "workers": 1,  # Several would give other vectors each time.
+    "thread": 1,  # Several would give other vectors each time.
+    "verbose": 0,
 }
+
+
+def train_vectors(lines: Iterable[str], passes: int, output: Path) -> None:
+    """Fit fastText, and write each word's vector, the most frequent word first.
+
+    Args:
+        lines: a sentence each, with spaces between its tokens and a line break at its end.
+        passes: over the text.
+        output: the vector file.
+    """
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as text:
+        text.writelines(lines)
+        text.flush()
+        model = fasttext.train_unsupervised(text.name, epoch=passes, **_SETTINGS)
+    words = (word for word in model.words if word != fasttext.EOS)
+    write_vectors(output, ((word, format_values(model[word])) for word in words))
 
 
 def _lines(documents: Iterable[Document]) -> Iterator[str]:
@@ -51,23 +63,20 @@ def _lines(documents: Iterable[Document]) -> Iterator[str]:
             yield " ".join(map(fold, sentence.tokens)).lower() + "\n"
 
 
-def main() -> None:
+def main(abstracts: list[str], output: str, passes: int) -> None:
     # The held-out abstracts stay as new to the vectors as a user's text will be.
     _, config = recipe(RECIPES[0])
     own, _ = hold_out(list(read_inputs(jnlpba.text_folder("train"))), config.validation_share)
-    documents = itertools.chain(own, *map(read_inputs, FLAGS.abstracts))
+    documents = itertools.chain(own, *map(read_inputs, abstracts))
     start_tensorflow()
     lines = list(_lines(documents))
     # Mixed, or the last file would have the last word.
     random.Random(1).shuffle(lines)
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as text:
-        text.writelines(lines)
-        text.flush()
-        vectors = FastText(corpus_file=text.name, epochs=FLAGS.passes, **_SETTINGS).wv
-    Path(FLAGS.output).parent.mkdir(parents=True, exist_ok=True)
-    rows = zip(vectors.index_to_key, map(format_values, vectors.vectors), strict=True)
-    write_vectors(Path(FLAGS.output), rows)
+    train_vectors(lines, passes, Path(output))
 
 
 if __name__ == "__main__":
+    flags.DEFINE_spaceseplist("abstracts", None, "Files of unlabelled text.", required=True)
+    flags.DEFINE_string("output", None, "The vector file to write.", required=True)
+    flags.DEFINE_integer("passes", 6, "Over the text.", lower_bound=1)
     script.run(main)

@@ -13,6 +13,7 @@ import pytest
 from bioner_tf.core.errors import BionerError
 from experiments.datasets import downloads, jnlpba
 from experiments.datasets.downloads import Download
+from experiments.paper import queue
 
 ARCHIVES = {jnlpba: ("TRAIN_ARCHIVE", "TEST_ARCHIVE", "TEXT_ARCHIVE"), downloads: ("GLOVE",)}
 
@@ -121,6 +122,19 @@ def test_says_what_to_put_where(monkeypatch, tmp_path, find, advice):
     monkeypatch.setenv("BIONER_DATA", str(tmp_path))
     with pytest.raises(BionerError, match=f"no such file.*{advice}"):
         find()
+
+
+def test_reproduce_takes_stanfords_file_or_names_the_stand_in(server, tmp_path, monkeypatch):
+    server.offer(jnlpba, "TRAIN_ARCHIVE", tar({"Genia4ERtask2.iob2": b"a"}))
+    server.offer(jnlpba, "TEST_ARCHIVE", tar({"Genia4EReval2.iob2": b"c"}))
+    plan, started = [queue.Run("glove-blstm", 1, 1, None, tmp_path)], []
+    monkeypatch.setattr(queue, "_run_all", lambda runs, _: started.extend(runs))
+    with pytest.raises(BionerError, match=r"reached.*run: make reproduce VECTORS=stand-in$"):
+        queue.finish(plan)
+    assert not started
+    server.offer(downloads, "GLOVE", b"vectors")
+    queue.finish(plan)
+    assert (started, server.requests[-1]) == (plan, "/whole/glove.840B.300d.zip")
 
 
 def test_the_corpus_and_its_scorer_come_from_the_archives(server):

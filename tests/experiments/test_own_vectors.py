@@ -1,15 +1,17 @@
 import gzip
 import shutil
-from dataclasses import asdict
-from types import SimpleNamespace
+from dataclasses import asdict, replace
 
+import numpy as np
 import pytest
 
 from bioner_tf.core.config import VARIANTS, TrainConfig
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import Counts
+from bioner_tf.vectors.tables import WordVectors
 from experiments.harness import results
-from experiments.paper import own_vectors, reproduce
+from experiments.paper import collect, own_vectors, published, queue, stand_in_cost
+from experiments.paper.reproduce import reproduce
 
 
 @pytest.fixture
@@ -27,22 +29,23 @@ def started(tmp_path, corpus_file, monkeypatch):
             runs.append(run)
             config = {"model": asdict(VARIANTS[run.variant]), "train": asdict(TrainConfig())}
             result = {"variant": run.variant, "seed": run.seed, "config": config}
-            result["vectors"] = {"name": run.vectors.name, "sha256": "0", "words": 1}
+            result["vectors"] = {"name": str(run.vectors), "sha256": "0", "words": 1}
             result["test"] = {"overall": Counts(10, 10, run.seed).as_json()}
             results.write_result(run.result, result)
 
-    monkeypatch.setattr(reproduce, "_run_all", run_all)
+    monkeypatch.setattr(queue, "_run_all", run_all)
     return runs
 
 
 @pytest.fixture
-def drive(tmp_path, monkeypatch):
-    def drive(module, **given):
-        usual = {"runs": 3, "epochs": 50, "output": tmp_path / "runs", "missing": False}
-        monkeypatch.setattr(module, "FLAGS", SimpleNamespace(**usual | given))
-        module.main()
+def options(tmp_path):
+    return queue.Options(None, 50, str(tmp_path / "runs" / "own-vectors"), False)
 
-    return drive
+
+@pytest.fixture
+def elsewhere(tmp_path, options):
+    """As on another machine, with MISSING=1."""
+    return replace(options, output=str(tmp_path / "elsewhere"), missing=True)
 
 
 def words(path):
@@ -51,10 +54,12 @@ def words(path):
     return {row[0] for row in rows}
 
 
-def test_both_experiments_run_once_on_vectors_of_their_own_text(tmp_path, started, drive, capsys):
+def test_both_experiments_run_once_on_vectors_of_their_own_text(
+    tmp_path, started, options, elsewhere, capsys
+):
     abstracts = tmp_path / "mine.txt"
     abstracts.write_text("IL-2 activates NF-κB (in # cells). " * 5 + "Rare words.", "utf-8")
-    drive(own_vectors, abstracts=[str(abstracts)])
+    own_vectors.run_experiments(options, [str(abstracts)])
     assert [(run.variant, run.seed) for run in started[::2]] == [
         ("glove-blstm-crf", seed) for seed in (1, 2, 3)
     ]
@@ -68,26 +73,79 @@ def test_both_experiments_run_once_on_vectors_of_their_own_text(tmp_path, starte
     made = started[0].vectors.stat().st_mtime_ns
     lost = started[2]
     lost.result.unlink()
-    drive(own_vectors, abstracts=[str(abstracts)])
+    own_vectors.run_experiments(options, [str(abstracts)])
     assert started[6:] == [lost]
     assert (capsys.readouterr().out, lost.vectors.stat().st_mtime_ns) == (table, made)
 
-    shutil.copytree(lost.folder, results.COMMITTED / "vectors-jnlpba")
-    drive(own_vectors, abstracts=[], missing=True, output=tmp_path / "elsewhere")
+    collect.collect(str(tmp_path / "runs"))
+    committed = results.read_result(results.COMMITTED / "vectors-abstracts/glove-blstm-crf-3.json")
+    assert committed["vectors"]["text"] == ["mine.txt"]
+    own_vectors.run_experiments(elsewhere, [])
     assert len(started) == 7
     assert [path.name for path in (tmp_path / "elsewhere").iterdir()] == ["vectors.md"]
 
 
-def test_mistyped_abstracts_are_found_before_any_work(tmp_path, started, drive):
+def test_mistyped_abstracts_are_found_before_any_work(tmp_path, started, options):
     with pytest.raises(BionerError, match="No such file"):
-        drive(own_vectors, abstracts=[str(tmp_path / "absent.txt")])
+        own_vectors.run_experiments(options, [str(tmp_path / "absent.txt")])
     assert not (tmp_path / "runs").exists()
 
 
-def test_table_2_can_leave_out_the_committed_runs(tmp_path, started, drive, corpus_file, capsys):
-    flags = {"variants": ["blstm"], "vectors": str(corpus_file)}
-    drive(reproduce, runs=1, **flags)
+def test_table_2_can_leave_out_the_committed_runs(started, options, elsewhere, corpus_file, capsys):
+    reproduce(replace(options, runs=1), ["blstm"], str(corpus_file))
     shutil.copytree(started[0].folder, results.COMMITTED / "table2")
-    drive(reproduce, runs=2, missing=True, output=tmp_path / "elsewhere", **flags)
+    reproduce(replace(elsewhere, runs=2), ["blstm"], str(corpus_file))
     assert [run.seed for run in started] == [1, 2]
     assert "| `blstm` | 2 of 5 |" in capsys.readouterr().out
+
+
+def test_a_frozen_run_is_neither_taken_as_done_nor_collected(tmp_path, started, options, capsys):
+    old = results.ROOT / "experiments/results/frozen/table2/blstm-1.json"
+    options = replace(options, output=str(tmp_path / "runs/table2"))
+    options.folder("glove").mkdir(parents=True)
+    shutil.copy(old, options.folder("glove"))
+    with pytest.raises(BionerError, match="frozen reading; move it away"):
+        reproduce(options, ["blstm"], None)
+    collect.collect(str(tmp_path / "runs"))
+    assert "`tag_rule` conlleval, not official" in capsys.readouterr().out
+    assert not results.COMMITTED.exists()
+
+
+def test_two_candidates_for_one_committed_run_are_refused(tmp_path, started, options, corpus_file):
+    options = replace(options, runs=1, output=str(tmp_path / "runs/table2"))
+    for vectors in (None, str(corpus_file)):
+        reproduce(options, ["blstm"], vectors)
+    with pytest.raises(BionerError, match="is the same run"):
+        collect.collect(str(tmp_path / "runs"))
+    assert not results.COMMITTED.exists()
+
+
+def test_the_stand_in_is_cut_and_filled_in_experiments_of_their_own(
+    tmp_path, started, options, monkeypatch
+):
+    monkeypatch.setattr(published, "COVERED_WORDS", 5)
+    stand_in, abstracts = tmp_path / "stand-in.txt", tmp_path / "mine.txt"
+    known = ["in", "cells", "not-in-the-corpus", ".", "monocytes"]
+    stand_in.write_text("".join(f"{word}{f' {n}' * 300}\n" for n, word in enumerate(known)))
+    abstracts.write_text("IL-7 unseen in cells. " * 5 + "IL-7 in cells. ")
+    stand_in_cost.run_experiments(options, str(stand_in), [str(abstracts)])
+    assert words(started[0].vectors) == {"in", "cells", "."}
+    assert words(started[-1].vectors) == {"in", "cells", ".", "monocytes", "IL-7"}
+
+    collect.collect(str(tmp_path / "runs"))
+    expected = {f"glove-blstm-crf-{seed}" for seed in (1, 2, 3)} | {"glove-char-blstm-crf-1"}
+    assert {
+        folder.name: {path.stem for path in folder.iterdir()}
+        for folder in results.COMMITTED.iterdir()
+    } == {"stand-in-cut": expected, "stand-in-filled": expected}
+
+
+def test_filling_recovers_vectors_that_differ_by_a_linear_map():
+    random = np.random.default_rng(0)
+    truth, names = random.normal(size=(30, 3)), tuple(f"w{n}" for n in range(30))
+    stand_in = WordVectors(names[:20], truth[:20], "", "")
+    biomedical = WordVectors(names, truth @ random.normal(size=(3, 3)) + 5, "", "")
+    table = stand_in_cost.fill(stand_in, biomedical, 25)
+    np.testing.assert_allclose([table[name] for name in table], truth[:25], atol=1e-9)
+    with pytest.raises(BionerError, match="10 of the 11 words to add"):
+        stand_in_cost.fill(stand_in, biomedical, 31)

@@ -3,21 +3,19 @@ import subprocess
 import sys
 from dataclasses import asdict
 
-import numpy as np
 import pytest
 
 from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
-from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.scoring import Counts, Scores
 from experiments.harness import markdown, results
 from experiments.paper.report.bootstrap import paired_interval
 from experiments.paper.report.claims import verdict
+from experiments.paper.report.findings import findings
 from experiments.paper.report.page import draw_page
 from experiments.paper.report.rows import read_rows
 from experiments.paper.report.table2 import draw_table
 from experiments.paper.report.writing import texts, write_report
-from experiments.release.score_bundled import reliability, respell
 
 
 def run(variant, f1, seed=1, vectors="glove.840B.300d.zip", abstracts=4, **train):
@@ -38,6 +36,62 @@ def run(variant, f1, seed=1, vectors="glove.840B.300d.zip", abstracts=4, **train
 def commit(root, folder, *runs):
     for result in runs:
         results.write_result(root / folder / f"{result['variant']}-{result['seed']}.json", result)
+
+
+def page_of(folder):
+    return draw_page(read_rows(folder), read_rows(folder / "frozen"), {})
+
+
+def sentences(folder):
+    return " ".join(findings(read_rows(folder), read_rows(folder / "frozen")))
+
+
+def commit_table(root, folder, scores, seeds=5):
+    for variant, f1 in zip(VARIANTS, scores, strict=False):
+        commit(root, folder, *(run(variant, f1, s + 1, "stand-in.txt") for s in range(seeds)))
+
+
+def test_the_findings_on_no_runs_claim_nothing(tmp_path):
+    commit_table(tmp_path, "frozen/table2", (64, 64, 68, 68, 73))
+    text = sentences(tmp_path)
+    assert "None of Table 2's 25 runs" in text and "from the paper is 4.69" in text
+    assert "not measured yet" in text and "reproduce" not in text
+
+
+def test_the_findings_on_some_runs_are_provisional_and_compare_the_same_rows(tmp_path):
+    commit_table(tmp_path, "frozen/table2", (64, 64, 68, 68, 73))
+    commit_table(tmp_path, "table2", (68, 70), seeds=1)
+    text = sentences(tmp_path)
+    for expected in (
+        "Provisional: 2 of Table 2's 25 runs",
+        "over 2 of its 5 rows, is 1.7",
+        "of the same rows is 6.7",
+        "Within 1.5 of the paper: `blstm`. Further away: `glove-blstm` (-2.85).",
+        "that reproduce: pretrained vectors help (provisional). Claims not tested yet: the CRF",
+    ):
+        assert expected in text
+
+
+@pytest.mark.parametrize(
+    ("filled", "conclusion"),
+    [(73, "about 48% of that gap."), (75, "all of that gap."), (72, "no clear share of that gap.")],
+)
+def test_the_findings_on_all_runs(tmp_path, filled, conclusion):
+    commit_table(tmp_path, "table2", (68, 70, 68, 72, 71))
+    for name, f1 in {"vectors-jnlpba": 70, "stand-in-cut": 71, "stand-in-filled": filled}.items():
+        commit(tmp_path, name, *(run("glove-blstm-crf", f1, seed) for seed in (1, 2, 3)))
+    text = sentences(tmp_path)
+    for expected in (
+        "five F1 scores is 2.29.",
+        "that reproduce: pretrained vectors help; JNLPBA's own vectors lose.",
+        "that do not: characters help.",
+        "leave open: the CRF helps.",
+        "2.09 below",
+        "again changes it by -1.00 (-1.00 to -1.00)",
+        f"explain {conclusion}",
+    ):
+        assert expected in text
+    assert "rovisional" not in text
 
 
 def test_the_table_shows_the_median_run_beside_the_paper():
@@ -122,7 +176,7 @@ def test_a_report_on_some_runs_says_what_each_figure_rests_on(tmp_path):
     commit(
         tmp_path, "vectors-jnlpba", *(run("glove-blstm-crf", 70 - s, s, f"{s}") for s in (1, 2, 3))
     )
-    page = draw_page(read_rows(tmp_path))
+    page = page_of(tmp_path)
     for expected in (
         "| 1 of 5, 5 of 5 | +1.53 | -1.00 | -1.00 to -1.00 | contradicted (provisional) |",
         "| 3 of 3, 5 of 5 | -1.50 | -5.00 | -6.00 to -4.00 | supported, larger than the paper's |",
@@ -136,15 +190,15 @@ def test_a_report_on_some_runs_says_what_each_figure_rests_on(tmp_path):
 
 
 def test_a_report_on_no_runs_has_no_verdict(tmp_path):
-    page = draw_page(read_rows(tmp_path))
-    assert page.count("| not run |") == 5 + 7 + 3 + 1
+    page = page_of(tmp_path)
+    assert page.count("| not run |") == 5 + 2 * 5 + 7 + 4 + 2 + 1
     assert "0 of its 25 runs" in page
 
 
 def test_runs_that_do_not_belong_together_are_refused(tmp_path):
     commit(tmp_path, "table2", run("blstm", 70), run("blstm-crf", 70, abstracts=3))
     with pytest.raises(BionerError, match="different test sets"):
-        draw_page(read_rows(tmp_path))
+        page_of(tmp_path)
     commit(tmp_path, "vectors-jnlpba", run("blstm", 70))
     with pytest.raises(BionerError, match="for runs of glove-blstm-crf"):
         read_rows(tmp_path)
@@ -158,11 +212,11 @@ def test_a_second_report_changes_nothing(tmp_path):
     readme = tmp_path / "README.md"
     readme.write_text("no marks")
     with pytest.raises(BionerError, match="put the lines"):
-        write_report(read_rows(tmp_path), tmp_path)
+        write_report(tmp_path, tmp_path)
     readme.write_text(f"before\n{markdown.BEGIN}\nstale\n{markdown.END}\nafter\n")
     written = []
     for _ in range(2):
-        write_report(read_rows(tmp_path), tmp_path)
+        write_report(tmp_path, tmp_path)
         written.append({path: path.read_bytes() for path in tmp_path.rglob("*.*")})
     assert written[0] == written[1]
     assert sum(path.suffix == ".png" for path in written[0]) == 2
@@ -171,22 +225,10 @@ def test_a_second_report_changes_nothing(tmp_path):
 
 
 def test_the_committed_report_is_that_of_the_committed_results():
-    for path, text in texts(read_rows(results.COMMITTED), results.ROOT).items():
+    for path, text in texts(results.COMMITTED, results.ROOT).items():
         assert path.read_text("utf-8") == text, f"{path.name} is stale; run make table"
 
 
 def test_the_report_needs_no_tensorflow():
     check = "import sys, experiments.table; sys.exit('tensorflow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], cwd=results.ROOT).returncode == 0
-
-
-def test_respelling_moves_the_entities():
-    text = "TNF-alpha and NF-kappa B"
-    entities = (Entity(0, 9, "protein", text[:9]), Entity(14, 24, "protein", text[14:]))
-    respelled = respell(Document("1", text, entities))
-    assert [entity.text for entity in respelled.entities] == ["TNF-α", "NF-κ B"]
-
-
-def test_the_calibration_error_weighs_bins_by_their_entities():
-    found = reliability(np.array([0.25, 0.9, 1.0, 0.95]), np.array([0.0, 1, 1, 0]))
-    assert found["error"] == pytest.approx((0.25 + 3 * (0.95 - 2 / 3)) / 4)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -19,7 +20,7 @@ _MARKS: dict[str, dict[str, Any]] = {
 
 
 def plot_ablation(rows: Rows, path: Path) -> None:
-    figure = Figure(figsize=(8, 3.6), layout="constrained")
+    figure = Figure(figsize=(8, 4.6), layout="constrained")
     axes = figure.subplots()
     for place, row in enumerate(rows.values()):
         points = [
@@ -46,7 +47,7 @@ def plot_curves(rows: Rows, path: Path) -> None:
     for place, row in enumerate(rows.values()):
         if not row.runs:
             continue
-        run, colour = row.median, f"C{place}"
+        run, colour = row.median, colormaps["tab20"](place * 2 % 20 + place // 10)
         epochs = [epoch["epoch"] for epoch in run["epochs"]]
         scores = [100 * epoch["validation_f1"] for epoch in run["epochs"]]
         kept, label = [epochs.index(run["best_epoch"])], f"{row.name}, seed {run['seed']}"

@@ -1,27 +1,42 @@
 """The planned experiments, each with the runs that exist of it."""
 
 import statistics
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
 from bioner_tf.core.errors import BionerError
 from experiments.harness import results
 from experiments.harness.results import Result
 from experiments.paper import published
 
-# The folders of results.COMMITTED.
+# The folders of results.COMMITTED. FROZEN has the same ones inside, for the other reading.
 TABLE_2 = "table2"
 JNLPBA_VECTORS = "vectors-jnlpba"
 ABSTRACT_VECTORS = "vectors-abstracts"
+CUT_STAND_IN = "stand-in-cut"
+FILLED_STAND_IN = "stand-in-filled"
+FROZEN = "frozen"
 
 VECTOR_VARIANT = "glove-blstm-crf"
 VECTOR_RUNS = 3
 NOT_RUN = "not run"
 
+# How many seeds of which variants each experiment has.
+PLAN = {
+    TABLE_2: dict.fromkeys(published.TABLE_2, published.RUNS),
+    JNLPBA_VECTORS: {VECTOR_VARIANT: VECTOR_RUNS},
+    ABSTRACT_VECTORS: {VECTOR_VARIANT: VECTOR_RUNS},
+    CUT_STAND_IN: {VECTOR_VARIANT: VECTOR_RUNS, FULL_MODEL: 1},
+    FILLED_STAND_IN: {VECTOR_VARIANT: VECTOR_RUNS, FULL_MODEL: 1},
+}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Row:
+    """The finished `runs` of one model, of which `planned` are to be made."""
+
     name: str
     planned: int
     runs: list[Result]
@@ -52,6 +67,11 @@ class Row:
         scores = self.median["test"]["overall"]
         return [f"{100 * scores[key]:.2f}" for key in ("precision", "recall", "f1")]
 
+    @property
+    def distance(self) -> float:
+        """The median run's F1 less the paper's. Only a row of Table 2 with runs has one."""
+        return round(f1(self.median) - published.TABLE_2[self.name][2], 2)
+
     def mean(self) -> str:
         """Empty for one run, where it would only repeat the F1."""
         if len(self.runs) < 2:
@@ -67,19 +87,55 @@ def f1(run: Result) -> float:
     return 100 * run["test"]["overall"]["f1"]
 
 
-def variant_rows(runs: Iterable[Result]) -> Rows:
-    rows = {variant: Row(variant, published.RUNS, []) for variant in published.TABLE_2}
-    for run in runs:
-        rows[run["variant"]].runs.append(run)
-    return rows
+def row_name(experiment: str, variant: str) -> str:
+    """What the report calls the runs of one `variant` in one `experiment`."""
+    if experiment == TABLE_2:
+        return variant
+    return experiment if variant == VECTOR_VARIANT else f"{experiment}, full model"
+
+
+def group(experiment: str, runs: Sequence[Result]) -> Rows:
+    """Every planned row of the `experiment`, with those of the `runs` that belong to it."""
+    rows = (
+        Row(row_name(experiment, variant), seeds, [r for r in runs if r["variant"] == variant])
+        for variant, seeds in PLAN[experiment].items()
+    )
+    return {row.name: row for row in rows}
 
 
 def read_rows(folder: Path) -> Rows:
-    """Table 2's rows and the two vector experiments, from a folder like results.COMMITTED."""
-    rows = variant_rows(read_runs(folder / TABLE_2, list(published.TABLE_2)))
-    for name in (JNLPBA_VECTORS, ABSTRACT_VECTORS):
-        rows[name] = Row(name, VECTOR_RUNS, read_runs(folder / name, [VECTOR_VARIANT]))
+    """The rows of all experiments, from a `folder` like results.COMMITTED."""
+    rows: Rows = {}
+    for experiment, variants in PLAN.items():
+        rows |= group(experiment, read_runs(folder / experiment, list(variants)))
     return rows
+
+
+def table_2(rows: Rows) -> list[Row]:
+    """Those of the `rows` that the paper's Table 2 has."""
+    return [rows[variant] for variant in published.TABLE_2]
+
+
+def settings(run: Result) -> dict[str, object]:
+    """What the `run` was trained with. Format 1 lacks two settings, which could not be chosen."""
+    model, train = run["config"]["model"], run["config"]["train"]
+    return {"frozen_words": model["pretrained_words"], "tag_rule": "conlleval", **model, **train}
+
+
+def departures(runs: Iterable[Result]) -> list[str]:
+    """A note for each setting in which one of the `runs` left the paper's recipe."""
+    notes = set()
+    for run in runs:
+        recipe, used = asdict(VARIANTS[run["variant"]]) | asdict(TrainConfig()), settings(run)
+        recipe["word_dropout"] = 0.0  # a setting that stored results may still name
+        if used["epochs"] != recipe["epochs"]:
+            limits = f"at most {used['epochs']} epochs, not {recipe['epochs']}"
+            notes.add(f"**Not the paper's length:** {limits}.")
+        # The vector rows that a model keeps change no result.
+        for key in used.keys() - {"seed", "epochs", "frequent_words"}:
+            if used[key] != recipe[key]:
+                notes.add(f"**Not the paper's recipe:** `{key}` {used[key]}, not {recipe[key]}.")
+    return sorted(notes)
 
 
 def read_runs(folder: Path, variants: list[str]) -> list[Result]:
