@@ -10,11 +10,15 @@ from bioner_tf.cli import options
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs
+from bioner_tf.files.finding import local_matches
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "inputs", nargs="*", metavar="INPUT", help="a file or a folder (default: standard input)"
+        "inputs",
+        nargs="*",
+        metavar="INPUT",
+        help="a file, a folder, or a pattern in quotes (default: standard input)",
     )
     parser.add_argument("--text", help="tag this text instead")
     options.add_model_option(parser)
@@ -30,14 +34,18 @@ def run(args: argparse.Namespace) -> None:
         documents = iter([Document("1", args.text)])
     elif args.inputs or not sys.stdin.isatty():
         args.inputs = args.inputs or ["-"]
-        if " " in args.inputs[0] and not os.path.exists(args.inputs[0]):  # noqa: PTH110 (any length)
+        if _looks_like_text(args.inputs[0]):
             raise BionerError(
                 "no such file; to tag this text, put --text before it", args.inputs[0]
             )
-        documents = read_inputs(args.inputs, args.format)
+        documents = read_inputs(args.inputs, options.read_options(args))
     else:
         raise BionerError('nothing to tag; name a file, or give --text "..."')
     options.write_output(_tagged(documents, args), args)
+
+
+def _looks_like_text(name: str) -> bool:
+    return " " in name and not os.path.exists(name) and not local_matches(name)  # noqa: PTH110 (any length)
 
 
 def _tagged(documents: Iterator[Document], args: argparse.Namespace) -> Iterator[Document]:

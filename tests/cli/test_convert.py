@@ -39,7 +39,7 @@ def test_running_text_is_tokenised_for_conll(corpus, monkeypatch, capsys):
 
 
 def test_refusals(corpus, capsys):
-    assert main(["convert", corpus, "--output", corpus]) == 1
+    assert main(["convert", corpus, "--to", "pubtator", "--output", corpus]) == 1
     assert "is one of the inputs" in capsys.readouterr().err
     assert main(["convert", corpus, "--to", "brat"]) == 1
     assert "--output" in capsys.readouterr().err
@@ -63,7 +63,7 @@ def test_sentences_before_a_bad_one_reach_standard_output(tmp_path, capsys):
     assert capsys.readouterr().out == "a\tO\n\nb\tO\n\n"
 
 
-@pytest.mark.parametrize("name", ["b.ann", "b.nxml", "b.nbib", "b.xlsx"])
+@pytest.mark.parametrize("name", ["b.ann", "b.nxml", "b.nbib", "b.xls"])
 def test_no_jsonl_goes_under_another_formats_suffix(corpus, tmp_path, capsys, name):
     assert main(["convert", corpus, "--output", str(tmp_path / name)]) == 1
     assert name in capsys.readouterr().err

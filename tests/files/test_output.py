@@ -77,3 +77,27 @@ def test_a_folder_that_cannot_be_locked_is_still_used(tmp_path, monkeypatch):
     monkeypatch.setattr("fcntl.flock", flock)
     with locked_folder(tmp_path / "new"):
         assert (tmp_path / "new").is_dir()
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    write_text(tmp_path / "a", "earlier")
+    (tmp_path / "a").chmod(0o444)
+    (tmp_path / "link").symlink_to("a")
+    for name in ("a", "link"):
+        with pytest.raises(BionerError, match=f"{name}: is read-only"):
+            write_text(tmp_path / name, "later")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 2
+
+
+def test_the_longest_name_can_be_written(tmp_path):
+    write_text(path := tmp_path / ("é" * 127), "a")
+    assert path.read_text() == "a"
+
+
+def test_a_lock_keeps_a_second_run_out_and_adds_no_file(tmp_path):
+    with locked_folder(tmp_path):
+        assert not list(tmp_path.iterdir())
+        with pytest.raises(BionerError, match="another run"), locked_folder(tmp_path):
+            pass
+    with locked_folder(tmp_path):
+        pass

@@ -1,6 +1,6 @@
 """Stream documents to a file, a folder or standard output."""
 
-import gzip
+import mimetypes
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,27 +10,44 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.data.formats import bioc, brat
-from bioner_tf.data.formats.catalogue import SUFFIXES, WRITABLE, format_module, split_name
+from bioner_tf.data.formats.catalogue import BINARY, SUFFIXES, WRITABLE, format_module, split_name
+from bioner_tf.data.formats.feedback import without_feedback
 from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, refuse_own_input
 from bioner_tf.data.formats.records import Origin, origin_of
 from bioner_tf.files.output import open_output
 
-_OTHER_PROGRAMS = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".parquet", ".zip")
+# Kinds of file that `mimetypes` does not know.
+_OTHER_PROGRAMS = {
+    *(".arrow", ".db", ".duckdb", ".feather", ".orc", ".pickle", ".pkl", ".rds", ".spacy"),
+    *(".sqlite", ".sqlite3", ".xlsb", ".xlsm", ".br", ".lz", ".lz4", ".lzma", ".z", ".zstd"),
+}
 
 
 def output_format(path: StrPath | None = None, format: str | None = None) -> str:
-    """The format asked for, else the one that the suffix names, else what suits the reader."""
+    """The format asked for, else the one that the suffix names, else what suits the reader.
+
+    Args:
+        path: the output. None and `-` are standard output.
+        format: the format that the user gave, if any.
+    """
     if format:
         return format
     if path in (None, STANDARD_STREAM):
         return "terminal" if sys.stdout.isatty() else "jsonl"
     suffix = split_name(str(path))[1]
-    named = SUFFIXES.get(suffix, "text")
-    if suffix in _OTHER_PROGRAMS or named not in ("text", *WRITABLE):
-        raise BionerError(f"{suffix} cannot be written; name a .csv, .jsonl or .html file", path)
+    named = SUFFIXES.get(suffix)
     if named == "brat":
         raise BionerError("brat is a folder of files; name one, and add --to brat", path)
-    return named if named in WRITABLE else "jsonl"
+    if named in WRITABLE:
+        return named
+    # An instance has only Python's own table, which is the same on every machine.
+    if named or suffix in _OTHER_PROGRAMS or mimetypes.MimeTypes().guess_file_type(f"a{suffix}")[0]:
+        raise BionerError(
+            f"{suffix} cannot be written; name a .jsonl, .csv or .html file, "
+            "or choose the format with --to",
+            path,
+        )
+    return "jsonl"
 
 
 def write_documents(
@@ -39,7 +56,14 @@ def write_documents(
     format: str | None = None,
     inputs: Iterable[StrPath] = (),
 ) -> None:
-    """Write to `path`, whole or not at all, or to standard output. `inputs` are never replaced."""
+    """Write documents as they come. A file appears whole or not at all.
+
+    Args:
+        documents: what to write.
+        path: a file, or a folder for brat. None and `-` are standard output.
+        format: by default, as `output_format` chooses.
+        inputs: where the documents are read from. These files are never written to.
+    """
     format = output_format(path, format)
     module = format_module(format, WRITABLE)
     if format not in ("html", "terminal"):  # These are views, not copies.
@@ -47,7 +71,9 @@ def write_documents(
     if path is None or path == STANDARD_STREAM:
         if format == "brat":
             raise BionerError("brat is a folder of files; name it with --output")
-        chunks = module.write(documents)
+        if format in BINARY and sys.stdout.isatty():
+            raise BionerError(f"{format} is not text; name a file with --output")
+        chunks = module.write(without_feedback(documents, inputs))
         if sys.stdout.isatty() and format != "terminal":
             chunks = map(printable, chunks)
         sys.stdout.flush()
@@ -64,9 +90,9 @@ def write_documents(
             _send(module.write(documents), file)
 
 
-def _send(chunks: Iterable[str], stream: IO[bytes] | gzip.GzipFile) -> None:
+def _send(chunks: Iterable[str | bytes], stream: IO[bytes]) -> None:
     for chunk in chunks:
-        stream.write(chunk.encode(errors="backslashreplace"))
+        stream.write(chunk if isinstance(chunk, bytes) else chunk.encode(errors="backslashreplace"))
     stream.flush()
 
 

@@ -1,8 +1,11 @@
+import bz2
 import gzip
+import lzma
 import os
 import stat
 import subprocess
 import sys
+from compression import zstd
 
 import pytest
 
@@ -37,9 +40,22 @@ def test_the_default_format(monkeypatch, path, terminal, format):
     assert output_format(path) == format
 
 
-def test_a_gz_suffix_compresses(tmp_path):
-    write_documents([Document("d", "a")], tmp_path / "a.pubtator.gz")
-    assert gzip.decompress((tmp_path / "a.pubtator.gz").read_bytes()) == b"d|t|a\nd|a|\n\n"
+@pytest.mark.parametrize(
+    ("suffix", "library"), [("gz", gzip), ("GZ", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstd)]
+)
+def test_a_suffix_compresses(tmp_path, suffix, library):
+    write_documents([Document("d", "a")], path := tmp_path / f"a.pubtator.{suffix}", "pubtator")
+    assert library.decompress(path.read_bytes()) == b"d|t|a\nd|a|\n\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["a.txt", "a.TXT.gz", "a.md", "a.pdf", "a.jsonl.zip", "a.tgz", "a.jsonl.lz4", "a.pkl"]
+)
+def test_a_suffix_that_promises_another_format_is_refused_unless_one_is_named(tmp_path, name):
+    with pytest.raises(BionerError, match=r"cannot be written; .* --to"):
+        write_documents([DOCUMENT], tmp_path / name)
+    assert not list(tmp_path.iterdir())
+    assert output_format(name, "pubtator") == "pubtator"
 
 
 def test_a_failure_leaves_the_earlier_file(tmp_path):
@@ -129,7 +145,7 @@ def test_brat_keeps_a_folder_private_and_refuses_the_current_one(tmp_path, monke
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("a.xlsx", "cannot be written"), ("new/", "is a folder"), ("a.conll", "has no tokens")],
+    [("new/", "is a folder"), ("a.conll", "has no tokens")],
 )
 def test_an_output_that_would_not_be_what_its_name_says_is_refused(tmp_path, name, message):
     with pytest.raises(BionerError, match=message):
@@ -138,10 +154,26 @@ def test_an_output_that_would_not_be_what_its_name_says_is_refused(tmp_path, nam
 
 
 def test_a_file_on_standard_input_is_never_replaced(tmp_path):
-    (path := tmp_path / "a.txt").write_text("mine")
+    (path := tmp_path / "a.jsonl").write_text("mine")
     with path.open() as file:
         command = [sys.executable, "-m", "bioner_tf", "convert", "-", "--output", path]
         assert (
             b"one of the inputs" in subprocess.run(command, stdin=file, capture_output=True).stderr
         )
     assert path.read_text() == "mine"
+
+
+@pytest.mark.parametrize(("format", "magic"), [("xlsx", b"PK"), ("parquet", b"PAR1")])
+def test_a_binary_format_goes_to_a_file_or_a_pipe_but_no_terminal(
+    tmp_path, capsysbinary, monkeypatch, format, magic
+):
+    write_documents([DOCUMENT], path := tmp_path / f"a.{format}")
+    write_documents([DOCUMENT], None, format)
+    assert path.read_bytes().startswith(magic) and capsysbinary.readouterr().out.startswith(magic)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    with pytest.raises(BionerError, match="--output"):
+        write_documents([DOCUMENT], None, format)
+
+
+def test_the_suffix_before_a_compression_names_the_format():
+    assert [output_format(name) for name in ("a.csv.zst", "a.htm.bz2")] == ["csv", "html"]
