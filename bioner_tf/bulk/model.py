@@ -1,4 +1,8 @@
-"""The job's model: told from others without TensorFlow, and loaded once in each worker."""
+"""The model that a job tags with.
+
+The main process only takes a checksum of the model's files, which needs no TensorFlow. Receipts
+record that checksum, so that a change of model shows. Each worker loads the model once.
+"""
 
 import functools
 import hashlib
@@ -11,7 +15,7 @@ from typing import TYPE_CHECKING, Self
 
 from bioner_tf.bulk import storage
 from bioner_tf.core.errors import BionerError
-from bioner_tf.files.stored import BUNDLED, MODEL_FILES, NOT_A_MODEL
+from bioner_tf.files.stored import BUNDLED_MODELS, MODEL_FILES, NOT_A_MODEL, model_folder
 
 if TYPE_CHECKING:
     from bioner_tf import Tagger
@@ -21,21 +25,43 @@ _LOADING = threading.Lock()
 
 @dataclass(frozen=True)
 class StoredModel:
-    folder: str | None  # None is the bundled model, wherever a worker has it installed
+    """What a worker needs to find the job's model, and to check that it is the same one.
+
+    Args:
+        location: an absolute path, a URL, or a bundled model's name. A name stands for the copy
+            that is installed on the worker's own machine.
+        sha256: the checksum of the model's files.
+    """
+
+    location: str
     sha256: str
 
     @classmethod
-    def find(cls, folder: str | None) -> Self:
-        folder = None if folder is None else storage.locate(folder)
-        return cls(folder, _digest(folder))
+    def find(cls, model: str | None) -> Self:
+        """Take the checksum of a model.
+
+        Args:
+            model: a folder, a URL or a bundled model's name. None is the default model.
+        """
+        if model is None or storage.is_local(model):
+            folder = model_folder(model)
+            names = (name for name, bundled in BUNDLED_MODELS.items() if bundled == folder)
+            location = next(names, storage.locate(str(folder)))
+        else:
+            location = storage.locate(model)
+        return cls(location, _checksum(_folder(location)))
 
     def tagger(self) -> Tagger:
+        """This process's one `Tagger` for the model."""
         with _LOADING:  # A cluster's worker runs many threads.
             return _load(self)
 
 
-def _digest(folder: str | None) -> str:
-    folder = folder or str(BUNDLED)
+def _folder(location: str) -> str:
+    return str(BUNDLED_MODELS.get(location, location))
+
+
+def _checksum(folder: str) -> str:
     digest = hashlib.sha256()
     for name in MODEL_FILES:
         if not storage.describe(f"{folder}/{name}"):
@@ -50,19 +76,20 @@ def _digest(folder: str | None) -> str:
 def _load(model: StoredModel) -> Tagger:
     from bioner_tf import Tagger
 
-    if model.folder is None or storage.is_local(model.folder):
-        tagger = Tagger.load(model.folder)
+    folder = _folder(model.location)
+    if storage.is_local(folder):
+        tagger = Tagger.load(folder)
     else:
-        with tempfile.TemporaryDirectory(prefix="bioner-") as folder:
+        with tempfile.TemporaryDirectory(prefix="bioner-") as download:
             for name in MODEL_FILES:
-                source = storage.open_file(f"{model.folder}/{name}")
-                with source, Path(folder, name).open("wb") as copy:
+                source = storage.open_file(f"{folder}/{name}")
+                with source, Path(download, name).open("wb") as copy:
                     shutil.copyfileobj(source, copy)
-            tagger = Tagger.load(folder)
-    if _digest(model.folder) != model.sha256:
+            tagger = Tagger.load(download)
+    if _checksum(folder) != model.sha256:
         raise BionerError(
             "a worker found another model than the job started with; "
             "give every machine the same one, and run it again",
-            model.folder,
+            model.location,
         )
     return tagger

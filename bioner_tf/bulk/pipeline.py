@@ -1,6 +1,7 @@
 """The Beam pipeline and its options."""
 
 import argparse
+import collections
 import difflib
 import logging
 from collections.abc import Sequence
@@ -9,14 +10,22 @@ import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
-from bioner_tf.bulk.task import Task
-from bioner_tf.bulk.worker import tag_file
+from bioner_tf.bulk.task import Group
+from bioner_tf.bulk.worker import tag_group
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import usable_cores
 
 # Beam's own default, DirectRunner, first tries to download Prism.
 LOCAL_RUNNER = "FnApiRunner"
-_OWN_OPTIONS = ("--output", "--model", "--min-score", "--format")
+_OWN_OPTIONS = (
+    "--output",
+    "--model",
+    "--min-score",
+    "--format",
+    "--encoding",
+    "--text-column",
+    "--id-column",
+)
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +33,11 @@ logger = logging.getLogger(__name__)
 def use_options(flags: Sequence[str]) -> int | None:
     """Check Beam's options, and give them to its file systems.
 
-    Return how many local workers to start, or None where the options leave that to Beam.
+    Args:
+        flags: the command's arguments that bioner itself does not know.
+
+    Returns:
+        How many local workers to start, or None where the options leave that to Beam.
     """
     # Half as many workers as cores fill them all, since each tags on several threads.
     options = PipelineOptions([f"--direct_num_workers={usable_cores() // 2 + 1}", *flags])
@@ -47,6 +60,10 @@ def use_options(flags: Sequence[str]) -> int | None:
                 "name the inputs together, and Beam's options after them as --name=value"
             )
         logger.warning("neither bioner nor Beam knows %r; it goes to the runner", flag)
+    given = collections.Counter(flag.partition("=")[0] for flag in flags if flag.startswith("--"))
+    for flag, count in given.items():
+        if count > 1 and isinstance(values.get(flag[2:]), str | int | float):  # Lists may repeat.
+            raise BionerError(f"{flag} is given twice; give it once")
     if values["direct_num_workers"] < 0:
         raise BionerError("--direct_num_workers cannot be negative")
     FileSystems.set_options(options)
@@ -55,7 +72,13 @@ def use_options(flags: Sequence[str]) -> int | None:
     return values["direct_num_workers"] or usable_cores()
 
 
-def run_pipeline(tasks: Sequence[Task], flags: Sequence[str]) -> None:
+def run_pipeline(groups: Sequence[Group], flags: Sequence[str]) -> None:
+    """Run the pipeline to its end, and turn any runner's failure into one line.
+
+    Args:
+        groups: the pipeline's elements.
+        flags: Beam's options.
+    """
     options = PipelineOptions(flags)
     standard = options.view_as(StandardOptions)
     standard.runner = standard.runner or LOCAL_RUNNER
@@ -63,12 +86,14 @@ def run_pipeline(tasks: Sequence[Task], flags: Sequence[str]) -> None:
         logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
     try:
         with beam.Pipeline(options=options) as pipeline:
-            # A file is the unit of work: gzip cannot be split, and no text needs a shuffle.
-            _ = pipeline | "Files" >> beam.Create(tasks) | "Tag" >> beam.Map(tag_file)
+            # Whole files are dealt out: gzip cannot be split, and no text needs a shuffle.
+            _ = pipeline | "Files" >> beam.Create(groups) | "Tag" >> beam.Map(tag_group)
     except BionerError as error:
         raise BionerError(str(error).partition(" [while running ")[0]) from None
-    except (OSError, RuntimeError, ValueError, ImportError) as error:
+    except Exception as error:  # Each runner has its own kinds, such as DataflowRuntimeException.
         # A distant worker's fault arrives as the text of its traceback.
         lines = str(error).strip().splitlines() or [repr(error)]
         cause = lines[-1] if "Traceback" in str(error) else " ".join(lines)
-        raise BionerError(f"the pipeline failed: {cause}") from None
+        raise BionerError(
+            f"the pipeline failed: {cause}; mend that, and run again to resume"
+        ) from None

@@ -14,35 +14,51 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 from bioner_tf.bulk.pipeline import run_pipeline
-from bioner_tf.bulk.task import Task
+from bioner_tf.bulk.task import Group
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.process import dedicate_process
 
 
-def share_out(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
-    """The largest file first, each to the worker that has least so far."""
-    shares: list[list[Task]] = [[] for _ in range(min(workers, len(tasks)))]
+def share_out(groups: Sequence[Group], workers: int) -> list[list[Group]]:
+    """Give the largest group first, each to the worker that has least so far.
+
+    Args:
+        groups: the work to do.
+        workers: the most shares to make.
+    """
+    shares: list[list[Group]] = [[] for _ in range(min(workers, len(groups)))]
     loads = [0] * len(shares)
-    for task in sorted(tasks, key=lambda task: -task.input.size):
+    for group in sorted(groups, key=_size, reverse=True):
         lightest = loads.index(min(loads))
-        shares[lightest].append(task)
-        loads[lightest] += max(task.input.size, 1)
+        shares[lightest].append(group)
+        loads[lightest] += _size(group)
     return shares
 
 
-def run_processes(tasks: Sequence[Task], flags: Sequence[str], workers: int) -> None:
+def _size(group: Group) -> int:
+    return sum(max(task.input.size, 1) for task in group)
+
+
+def run_processes(groups: Sequence[Group], flags: Sequence[str], workers: int) -> None:
+    """Tag in child processes, and stop them all at the first fault.
+
+    Args:
+        groups: the work to do.
+        flags: Beam's options.
+        workers: the most processes to start.
+    """
     context = multiprocessing.get_context("spawn")  # Neither gRPC nor TensorFlow survives a fork.
-    shares = share_out(tasks, workers)
+    shares = share_out(groups, workers)
     processes, pipes = [], []
     try:
         for _ in shares:
             ours, theirs = context.Pipe()
             process = context.Process(target=_work, args=(flags, theirs))
-            _start_deaf(process)
+            _start_ignoring_interrupts(process)
             theirs.close()
             processes.append(process)
             pipes.append(ours)
-        # As an argument, a large share would hold up `start`, and keep this process deaf.
+        # Sent afterwards: a large argument would block `start`, during which Ctrl-C is ignored.
         for pipe, share in zip(pipes, shares, strict=True):
             pipe.send(share)
         pending = set(pipes)
@@ -61,8 +77,11 @@ def run_processes(tasks: Sequence[Task], flags: Sequence[str], workers: int) -> 
             process.join()
 
 
-def _start_deaf(process: BaseProcess) -> None:
-    """A child inherits the ignoring of Ctrl-C, and so leaves it to its parent from the outset."""
+def _start_ignoring_interrupts(process: BaseProcess) -> None:
+    """Start a worker that ignores Ctrl-C, so that it prints no traceback; its parent stops it.
+
+    A child inherits an ignored signal, which also covers the time before its own code runs.
+    """
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         process.start()
@@ -71,16 +90,16 @@ def _start_deaf(process: BaseProcess) -> None:
 
 
 def _work(flags: Sequence[str], pipe: Connection) -> None:
-    """Receive tasks, and send the fault that ended their pipeline, or None."""
+    """Receive a share, tag it, and answer with a fault's message, or None for success."""
     try:
-        tasks = pipe.recv()
+        groups = pipe.recv()
     except EOFError, OSError:  # The parent has been killed.
         return
     dedicate_process()
     threading.Thread(target=_end_with_parent, args=(pipe,), daemon=True).start()
     logging.basicConfig(format="bioner: %(message)s", force=True)
     try:
-        run_pipeline(tasks, [*flags, "--direct_num_workers=1"])
+        run_pipeline(groups, [*flags, "--direct_num_workers=1"])
     except BionerError as error:
         pipe.send(str(error))
     else:

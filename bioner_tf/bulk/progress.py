@@ -20,8 +20,13 @@ logger = logging.getLogger(__name__)
 
 @contextlib.contextmanager
 def showing_progress(folder: str, tasks: Sequence[Task]) -> Iterator[None]:
-    """A bar on a terminal; elsewhere, a line a minute."""
-    sizes = {f"{task.name}.jsonl": task.input.size for task in tasks}
+    """Show a bar on a terminal, and elsewhere a line a minute.
+
+    Args:
+        folder: the job's output folder.
+        tasks: the work that is left.
+    """
+    sizes = {f"{task.files.name}.jsonl": task.input.size for task in tasks}
     before = set(storage.listing(folder).values())
     ended = threading.Event()
 
@@ -29,9 +34,8 @@ def showing_progress(folder: str, tasks: Sequence[Task]) -> Iterator[None]:
         new = {name: file for name, file in storage.listing(folder).items() if file not in before}
         done = new.keys() & sizes.keys()
         written = decimal(sum(file.size_in_bytes for file in new.values()))
-        return sum(
-            map(sizes.__getitem__, done)
-        ), f"{len(done):,} of {len(sizes):,} files, {written}"
+        completed = sum(sizes[name] for name in done)
+        return completed, f"{len(done):,} of {len(sizes):,} files, {written}"
 
     def watch() -> None:
         pause = LOG_SECONDS if bars.disable else LOOK_SECONDS

@@ -1,101 +1,94 @@
-"""One input's work: the names of its files, and the receipt that says it is done."""
+"""The work that a job hands out: a task for each input, and groups of tasks."""
 
 import dataclasses
-import hashlib
-import json
-import os
-import re
+import functools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from bioner_tf.bulk import storage
 from bioner_tf.bulk.inputs import Input
 from bioner_tf.bulk.model import StoredModel
-from bioner_tf.data.formats.catalogue import split_name
-from bioner_tf.files.stored import check_version
+from bioner_tf.bulk.receipts import OutputFiles, Receipt
+from bioner_tf.data.formats import ReadOptions
 
-FORMAT_VERSION = 1
-RECEIPTS = ".receipts"
-# With the hash and a draft's ending, a name stays within 255 bytes.
-_LONGEST_STEM_BYTES = 180
+# Small files are tagged together, up to these limits, so that they fill the network's batches.
+GROUP_BYTES = 4_000_000
+GROUP_FILES = 2_000
 
 
 @dataclass(frozen=True)
-class Receipt:
-    tagged: int
-    refused: int
-    output_bytes: int | None  # None where the input could not be read, and has no output
+class Settings:
+    """All that decides an output, beside its input.
+
+    Args:
+        model: the model to tag with.
+        reading: the inputs' format, encoding and columns.
+        min_score: the lowest score of a prediction that is kept.
+    """
+
+    model: StoredModel
+    reading: ReadOptions
+    min_score: float
+
+    @functools.cached_property
+    def as_json(self) -> dict[str, Any]:
+        """The settings as a receipt holds them."""
+        # An option that is not given is left out, as in receipts from before it existed.
+        options = dataclasses.asdict(self.reading)
+        given = {name: value for name, value in options.items() if value is not None}
+        return {
+            "model_sha256": self.model.sha256,
+            "format": None,
+            **given,
+            "min_score": self.min_score,
+        }
 
 
 @dataclass(frozen=True)
 class Task:
+    """One input to tag.
+
+    Args:
+        input: the file to read.
+        files: the files to write.
+        settings: how to read and tag it.
+    """
+
     input: Input
-    folder: str
-    model: StoredModel
-    format: str | None
-    min_score: float
+    files: OutputFiles
+    settings: Settings
 
-    @property
-    def name(self) -> str:
-        # A leading dot would hide the file, and Beam reads the others as parts of a pattern.
-        stem = re.sub(r"^\.|[*?\[\]\\\n]", "_", split_name(self.input.path)[0])
-        stem = os.fsencode(stem)[:_LONGEST_STEM_BYTES].decode(errors="ignore")
-        return f"{stem}-{hashlib.sha256(os.fsencode(self.input.path)).hexdigest()[:16]}"
-
-    @property
-    def output_path(self) -> str:
-        return f"{self.folder}/{self.name}.jsonl"
-
-    @property
-    def errors_path(self) -> str:
-        return f"{self.folder}/{RECEIPTS}/{self.name}.log"
-
-    @property
-    def _receipt_path(self) -> str:
-        return f"{self.folder}/{RECEIPTS}/{self.name}.json"
-
-    @property
-    def _made_from(self) -> dict[str, Any]:
-        """All that decides the output."""
-        return {
-            "input": dataclasses.asdict(self.input),
-            "model_sha256": self.model.sha256,
-            "format": self.format,
-            "min_score": self.min_score,
-        }
-
-    def write_receipt(self, receipt: Receipt) -> None:
-        record = {
-            "format_version": FORMAT_VERSION,
-            "made_from": self._made_from,
-            "result": dataclasses.asdict(receipt),
-        }
-        with storage.atomic_file(self._receipt_path) as file:
-            file.write(json.dumps(record, indent=1).encode() + b"\n")
-
-    def read_receipt(self) -> Receipt | None:
+    def valid_receipt(self) -> Receipt | None:
         """The receipt, if it is for this very work and the files that it speaks of are there."""
-        if not storage.describe(self._receipt_path):
+        receipt = self.files.read_receipt()
+        if not receipt or (receipt.input, receipt.settings) != (
+            self.input,
+            self.settings.as_json,
+        ):
             return None
-        try:
-            with storage.open_file(self._receipt_path) as file:
-                record = json.loads(file.read())
-            check_version(record["format_version"], FORMAT_VERSION, self._receipt_path)
-            if record["made_from"] != self._made_from:
-                return None
-            receipt = Receipt(**record["result"])
-        except ValueError, KeyError, TypeError:  # Doing the file again mends it.
-            return None
-        output = storage.describe(self.output_path)
-        if receipt.output_bytes != (output and output.size_in_bytes):
-            return None
-        return None if receipt.refused and not storage.describe(self.errors_path) else receipt
+        return receipt if self.files.agree_with(receipt) else None
 
     def is_finished(self) -> bool:
-        receipt = self.read_receipt()
+        """Whether the output is there and up to date."""
+        receipt = self.valid_receipt()
         return receipt is not None and receipt.output_bytes is not None
 
-    def discard(self) -> None:
-        """Remove what an earlier run made, the output first: it never stands without a receipt."""
-        for path in (self.output_path, self._receipt_path, self.errors_path):
-            storage.remove(path)
+
+type Group = list[Task]
+
+
+def in_groups(tasks: Iterable[Task]) -> list[Group]:
+    """Gather small files into groups. A large file is a group of its own.
+
+    Args:
+        tasks: the work to do. All have the same settings.
+    """
+    groups: list[Group] = []
+    size = 0
+    for task in tasks:
+        size += task.input.size
+        if not groups or size > GROUP_BYTES or len(groups[-1]) == GROUP_FILES:
+            groups.append([])
+            size = task.input.size
+        groups[-1].append(task)
+    return groups

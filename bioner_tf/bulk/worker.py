@@ -1,80 +1,84 @@
-"""Tag one file, on whichever machine Beam has sent it to."""
+"""Tag a group of files, on whichever machine Beam has sent it to."""
 
+import collections
 import contextlib
-from collections.abc import Callable, Iterator
-from typing import IO, cast
+import itertools
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from bioner_tf.bulk import storage
-from bioner_tf.bulk.task import Receipt, Task
+from bioner_tf.bulk.reading import Reading, Refusals, Unreadable
+from bioner_tf.bulk.receipts import Receipt
+from bioner_tf.bulk.task import Group
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
-from bioner_tf.core.printable import printable
-from bioner_tf.data.formats import jsonl, read_stream
-from bioner_tf.data.formats.records import one_line
+from bioner_tf.data.formats import jsonl
+
+# Closing an output waits for the disk, for longer than an abstract takes to tag. So that tagging
+# need not wait too, this many are closed at once, in threads.
+_CLOSING_AT_ONCE = 64
 
 
-class _Unreadable(Exception):
-    """A fault that may not lie in the file's content, so that the next run tries again."""
+def tag_group(group: Group) -> None:
+    """Send the documents of all the files through the tagger as one stream.
 
-
-class _Source:
-    """Keeps a lost connection from the readers, which would take it for a damaged file."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-
-    def read(self, size: int = -1) -> bytes:
-        try:
-            return self._file.read(size)
-        except OSError as error:
-            raise _Unreadable(error.strerror or error) from error
-
-
-class _Refusals(contextlib.ExitStack):
-    """Writes each error as it comes, since a file may hold millions of bad records."""
-
-    def __init__(self, path: str) -> None:
-        super().__init__()
-        self._path, self.count = path, 0
-
-    def add(self, error: BionerError) -> None:
-        if not self.count:
-            self._file = self.enter_context(storage.atomic_file(self._path))
-        self._file.write(_encode(printable(one_line(str(error))) + "\n"))
-        self.count += 1
-
-
-def tag_file(task: Task) -> None:
-    if task.is_finished():  # A runner repeats a whole bundle when a part of it fails.
+    Args:
+        group: tasks with the same settings.
+    """
+    # A runner may repeat work that is partly done.
+    readings = [Reading(task) for task in group if not task.is_finished()]
+    if not readings:
         return
-    tagger = task.model.tagger()  # First, so that a damaged model costs no earlier output.
-    task.discard()
+    settings = group[0].settings
+    tagger = settings.model.tagger()  # First, so that a damaged model costs no earlier output.
+    tagged = tagger.tag(itertools.chain.from_iterable(readings), settings.min_score)
+    closing: collections.deque[Future[None]] = collections.deque()
+    with ThreadPoolExecutor(_CLOSING_AT_ONCE) as pool:
+        for reading, documents in _by_file(tagged, readings):
+            closing.append(pool.submit(_write(reading, documents).close))
+            if len(closing) > _CLOSING_AT_ONCE:
+                closing.popleft().result()
+        for each in closing:
+            each.result()
+
+
+def _by_file(
+    tagged: Iterator[Document], readings: list[Reading]
+) -> Iterator[tuple[Reading, Iterator[Document]]]:
+    """Split the tagger's stream again. It gives one document for each that it got, in order."""
+    # With one document in hand, its file has counted it, and all earlier files have ended.
+    ahead = next(tagged, None)
+
+    def documents_of(reading: Reading) -> Iterator[Document]:
+        nonlocal ahead
+        passed = 0
+        while ahead is not None and passed < reading.documents:
+            yield ahead
+            ahead, passed = next(tagged, None), passed + 1
+
+    return ((reading, documents_of(reading)) for reading in readings)
+
+
+def _write(reading: Reading, documents: Iterable[Document]) -> contextlib.ExitStack:
+    """Write a draft and its receipt. Closing what this returns gives the output its name."""
+    source, files, settings = reading.task.input, reading.task.files, reading.task.settings
     try:
-        with storage.atomic_file(task.output_path) as output:
-            tagged = size = 0
-            with _Refusals(task.errors_path) as refusals:
-                for line in jsonl.write(tagger.tag(_read(task, refusals.add), task.min_score)):
-                    output.write(data := _encode(line))
-                    tagged += 1
-                    size += len(data)
+        with contextlib.ExitStack() as stack:
+            output = stack.enter_context(storage.atomic_file(files.output))
+            size = 0
+            for line in jsonl.write(documents):
+                output.write(data := line.encode(errors="backslashreplace"))
+                size += len(data)
+            if reading.fault:
+                raise reading.fault
+            output.flush()  # A full disk shows before the outdated output is given up.
+            storage.remove(files.outdated)
             # The receipt counts only once the output has its name, so one rename finishes both.
-            task.write_receipt(Receipt(tagged, refusals.count, size))
-    except _Unreadable as error:
-        with _Refusals(task.errors_path) as refusals:
-            refusals.add(BionerError(f"{error}; the next run tries it again", task.input.path))
-        task.write_receipt(Receipt(0, 1, None))
-
-
-def _read(task: Task, on_error: Callable[[BionerError], None]) -> Iterator[Document]:
-    try:
-        with storage.open_file(task.input.path) as file:
-            source = cast(IO[bytes], _Source(file))
-            yield from read_stream(source, task.input.path, task.format, on_error)
-    except _Unreadable, BionerError:
-        raise
-    except Exception as error:  # Whatever one file does to a reader, the others go on.
-        raise _Unreadable(getattr(error, "strerror", None) or repr(error)) from error
-
-
-def _encode(line: str) -> bytes:
-    return line.encode(errors="backslashreplace")
+            counts = reading.documents, reading.refused
+            files.write_receipt(Receipt(source, settings.as_json, *counts, size))
+            return stack.pop_all()
+    except Unreadable as fault:
+        with Refusals(files.refusals) as refusals:
+            refusals.add(BionerError(f"{fault}; the next run tries it again", source.path))
+        files.write_receipt(Receipt(source, settings.as_json, 0, 1, None))
+        return contextlib.ExitStack()

@@ -30,10 +30,13 @@ def run(args: argparse.Namespace) -> None:
         raise BionerError('bulk needs an extra; in the checkout, run: pip install ".[bulk]"')
     from bioner_tf.bulk.folder import ERRORS
     from bioner_tf.bulk.job import run_job
+    from bioner_tf.bulk.model import StoredModel
+    from bioner_tf.bulk.pipeline import use_options
+    from bioner_tf.bulk.task import Settings
 
-    counts = run_job(
-        args.inputs, args.output, args.model, args.format, args.min_score, args.beam_flags
-    )
+    workers = use_options(args.beam_flags)  # First, since they may give access to a model's URL.
+    settings = Settings(StoredModel.find(args.model), options.read_options(args), args.min_score)
+    counts = run_job(args.inputs, args.output, settings, args.beam_flags, workers)
     print(
         f"files: {counts.files:,} ({counts.skipped:,} finished earlier)\n"
         f"records: {counts.tagged + counts.refused:,} read = "

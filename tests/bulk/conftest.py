@@ -5,6 +5,7 @@ import posixpath
 import pytest
 from apache_beam.io.filesystem import FileMetadata, FileSystem
 
+from bioner_tf.bulk import model
 from bioner_tf.cli.main import main
 
 TEXT = "IL-2 gene expression requires NF-κB in T cells."
@@ -22,6 +23,17 @@ def write_input(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def stub_tagger(monkeypatch):
+    """Finds nothing, and so needs no model to be loaded and traced."""
+
+    class Stub:
+        def tag(self, documents, min_score):
+            return iter(documents)
+
+    monkeypatch.setattr(model.StoredModel, "tagger", lambda self: Stub())
 
 
 @pytest.fixture
@@ -46,7 +58,8 @@ def bulk(out, capsys):
     """
 
     def run(*arguments, output=out, beam=("--runner=FnApiRunner",)):
-        status = main(["bulk", "--output", str(output), *map(str, arguments), *beam])
+        where = [] if "--output" in arguments else ["--output", str(output)]
+        status = main(["bulk", *where, *map(str, arguments), *beam])
         return status, *capsys.readouterr()
 
     return run

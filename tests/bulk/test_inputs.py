@@ -53,7 +53,7 @@ def test_a_matched_folder_with_nothing_to_read_stops_no_other(write_input, tmp_p
     write_input("a.jsonl")
     write_input("figures/b.png")
     assert found(f"{tmp_path}/in/*") == ["a"]
-    assert "in/figures: no file here has a known suffix" in caplog.text
+    assert "skipped 1 of its files for their suffix, first 'b.png'" in caplog.text
     with pytest.raises(BionerError, match="known suffix"):
         found(f"{tmp_path}/in/f*")
 

@@ -1,31 +1,25 @@
 import errno
 import gzip
 import io
+import itertools
 import json
 import os
+import random
 import shutil
+import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest import mock
 
 import pytest
+from apache_beam.runners.dataflow.dataflow_runner import DataflowRuntimeException
 
 from bioner_tf import Tagger
-from bioner_tf.bulk import model, progress, storage, worker
+from bioner_tf.bulk import model, progress, reading, storage, task
 from bioner_tf.cli.main import main
 from bioner_tf.files.output import locked_folder
 from bioner_tf.files.stored import BUNDLED, MODEL_FILES
-
-
-@pytest.fixture
-def stub_tagger(monkeypatch):
-    """Finds nothing, and so needs no model to be loaded and traced."""
-
-    class Stub:
-        def tag(self, documents, min_score):
-            return documents
-
-    monkeypatch.setattr(model.StoredModel, "tagger", lambda self: Stub())
 
 
 def test_outputs_equal_those_of_tag_from_one_loading(bulk, write_input, out, capsys, monkeypatch):
@@ -34,7 +28,7 @@ def test_outputs_equal_those_of_tag_from_one_loading(bulk, write_input, out, cap
     model._load.cache_clear()
     inputs = [write_input("x/a.jsonl"), write_input("y/a.jsonl", 3)]
     status, counts, errors = bulk(*inputs, "--min-score", "0.5")
-    assert (status, errors, loads) == (0, "", [None])
+    assert (status, errors, loads) == (0, "", [str(BUNDLED)])
     assert counts == "files: 2 (0 finished earlier)\nrecords: 5 read = 5 tagged + 0 refused\n"
     expected = set()
     for path in inputs:
@@ -147,7 +141,7 @@ class TestResuming:
 
     def test_a_newer_receipt_is_not_overwritten(self, bulk, write_input, out):
         bulk(path := write_input("a.jsonl"))
-        next(out.glob(".receipts/*")).write_text('{"format_version": 2}')
+        next(out.glob(".receipts/*")).write_text('{"format_version": 99}')
         assert "upgrade bioner-tf" in bulk(path)[2]
 
 
@@ -169,13 +163,10 @@ class TestFaults:
             assert second.startswith(f"{cut}: the gzip data is cut off")
         assert tagged_ids() == ["after", "bad.jsonl:0", "good.jsonl:0", "kept"]
         write_input("bad.jsonl")
-        cut.unlink()
-        status, _, errors = bulk(bad.parent)
-        assert status == 0
-        assert "also holds 1 outputs of inputs that are not named now, first cut-" in errors
+        assert bulk(bad)[::2] == (0, "")
         assert (out / "errors.log").read_text() == f"{second}\n"
-        next(out.glob("cut-*")).unlink()
-        assert bulk(bad.parent)[::2] == (0, "")
+        cut.unlink()
+        assert bulk(bad.parent)[0] == 0
         assert not (out / "errors.log").exists()
 
     @pytest.mark.parametrize("fault", [OSError(errno.EIO, "lost"), RecursionError("lost")])
@@ -203,17 +194,17 @@ class TestFaults:
         self, bulk, write_input, out, tagged_ids, monkeypatch, full_device, ending
     ):
         bulk(write_input("a.jsonl"))
-        path, create = write_input("a.jsonl", 3, "{\n"), storage.FileSystems.create
+        path, create = write_input("a.jsonl", 3, "{\n"), storage._create
 
-        def filling(draft, **settings):
-            file = create(draft, **settings)
+        def filling(draft):
+            file = create(draft)
             if "/.a-" in draft and ending in draft:
                 with full_device.open("wb") as full:
                     os.dup2(full.fileno(), file.fileno())
             return file
 
         with monkeypatch.context() as patch:
-            patch.setattr(storage.FileSystems, "create", filling)
+            patch.setattr(storage, "_create", filling)
             status, counts, errors = bulk(path)
         assert (status, counts) == (1, "")
         assert "cannot write here (No space left on device)" in errors
@@ -225,7 +216,7 @@ class TestFaults:
         ("arguments", "message"),
         [
             (["in/*.xml"], "in/*.xml: no file matches"),
-            (["in", "in/b.jsonl"], "in/b.jsonl: no file matches"),
+            (["in", "in/b.jsonl"], "in/b.jsonl: No such file"),
             (["-"], "standard input"),
             ([os.devnull], "a pipe or a device"),
             (["nowhere://a/*"], "no file system"),
@@ -235,6 +226,7 @@ class TestFaults:
             (["in", "--runner=FnApiRunner", "--modle", "x"], "did you mean --model?"),
             (["in", "--runner=FnApiRunner", "more.jsonl"], "knows 'more.jsonl'"),
             (["in", "--direct_num_workers=-1"], "negative"),
+            (["in", "--runner=A", "--runner", "B"], "--runner is given twice"),
             (["in", "--runner=Nothing"], "Unexpected pipeline runner"),
             (["in", "--output", "in/a.jsonl"], "in/a.jsonl: this is a file"),
         ],
@@ -252,20 +244,20 @@ class TestFaults:
 
 @pytest.mark.usefixtures("stub_tagger")
 def test_documents_are_written_while_the_input_is_still_read(bulk, write_input, out, monkeypatch):
-    read, written = worker._read, []
+    read, written = reading._read, []
 
     def watched(*arguments):
         yield from read(*arguments)
         written.append(next(out.glob(".a-*.tmp")).stat().st_size)
 
-    monkeypatch.setattr(worker, "_read", watched)
+    monkeypatch.setattr(reading, "_read", watched)
     bulk(write_input("a.jsonl", 5000))
     assert written[0] > next(out.glob("a-*")).stat().st_size / 2
 
 
 @pytest.mark.usefixtures("stub_tagger")
 def test_a_long_job_logs_its_progress(bulk, write_input, monkeypatch):
-    read, logged, started = worker._read, threading.Event(), []
+    read, logged, started = reading._read, threading.Event(), []
 
     def held(*arguments):
         if started:
@@ -277,7 +269,8 @@ def test_a_long_job_logs_its_progress(bulk, write_input, monkeypatch):
         if state.startswith("1 of 2 files, ") and not state.endswith(" 0 bytes"):
             logged.set()
 
-    monkeypatch.setattr(worker, "_read", held)
+    monkeypatch.setattr(reading, "_read", held)
+    monkeypatch.setattr(task, "GROUP_FILES", 1)
     monkeypatch.setattr(progress, "LOG_SECONDS", 0.01)
     monkeypatch.setattr(progress.logger, "info", note)
     assert bulk(write_input("a.jsonl"), write_input("b.jsonl"))[0] == 0
@@ -300,3 +293,58 @@ def test_inputs_output_and_model_may_be_urls(bulk, bucket, monkeypatch):
     [output] = [data for path, data in bucket.items() if path.startswith("memory://b/out/a-")]
     assert json.loads(output)["entities"]
     assert bucket["memory://b/out/errors.log"].startswith(b"memory://b/in/a.jsonl.gz:2: ")
+
+
+@pytest.mark.parametrize("ahead", [1, 2, 7, 1000])
+def test_small_files_share_one_stream_and_keep_their_own_outputs(
+    bulk, write_input, out, tagged_ids, monkeypatch, ahead
+):
+    calls = []
+
+    class Batching:
+        def tag(self, documents, min_score):
+            calls.append(min_score)
+            for batch in itertools.batched(documents, ahead, strict=False):
+                yield from batch
+
+    monkeypatch.setattr(model.StoredModel, "tagger", lambda self: Batching())
+    counts = [0, *random.Random(ahead).choices([0, 0, 1, 1, 3], k=100), 0]
+    for number, count in enumerate(counts):
+        folder = write_input(f"{number:03}.jsonl", count, "{\n" * (number == 50)).parent
+    (folder / "020-gone.jsonl").symlink_to("nowhere")
+    assert f"= {sum(counts)} tagged + 2 refused" in bulk(folder)[1]
+    assert len(calls) == 1
+    for (number, count), output in zip(enumerate(counts), sorted(out.glob("*.jsonl")), strict=True):
+        ids = [json.loads(line)["id"] for line in output.read_text().splitlines()]
+        assert ids == [f"{number:03}.jsonl:{i}" for i in range(count)]
+
+
+@pytest.mark.parametrize("name", [None, "jnlpba", "bundled"])
+def test_a_bundled_model_is_the_workers_own_copy(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stored = model.StoredModel.find(name)
+    elsewhere = shutil.copytree(BUNDLED, tmp_path / "installed")
+    monkeypatch.setitem(model.BUNDLED_MODELS, "jnlpba", elsewhere)
+    monkeypatch.setattr(Tagger, "load", lambda folder: folder)
+    assert model._load.__wrapped__(stored) == str(elsewhere)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (DataflowRuntimeException("Failed. State: FAILED, Error:\nNo quota", None), "No quota"),
+        (
+            DataflowRuntimeException("Error:\nTraceback:\n  File x\nKeyError: 1", None),
+            "KeyError: 1",
+        ),
+        (AssertionError(), "AssertionError()"),
+        (subprocess.CalledProcessError(1, "java"), "exit status 1"),
+    ],
+)
+def test_any_runners_failure_is_one_line(bulk, write_input, monkeypatch, fault, cause):
+    result = mock.Mock(**{"wait_until_finish.side_effect": fault})
+    monkeypatch.setattr("apache_beam.Pipeline.run", lambda self: result)
+    status, counts, errors = bulk(write_input("a.jsonl"))
+    assert (status, counts, errors.count("\n")) == (1, "", 1)
+    assert errors.startswith("bioner: the pipeline failed: ")
+    assert cause in errors

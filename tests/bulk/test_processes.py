@@ -7,6 +7,7 @@ import pytest
 
 from bioner_tf.bulk import pipeline
 from bioner_tf.bulk.processes import share_out
+from bioner_tf.bulk.task import GROUP_BYTES, GROUP_FILES, in_groups
 
 
 def start(*arguments):
@@ -39,10 +40,17 @@ def test_killing_the_main_process_ends_its_workers_and_the_job_resumes(
 
 
 def test_files_are_shared_out_by_size():
-    tasks = [SimpleNamespace(input=SimpleNamespace(size=size)) for size in (2, 3, 14, 0, 4)]
-    shares = [[task.input.size for task in share] for share in share_out(tasks, 2)]
+    tasks = [[SimpleNamespace(input=SimpleNamespace(size=size))] for size in (2, 3, 14, 0, 4)]
+    shares = [[task.input.size for [task] in share] for share in share_out(tasks, 2)]
     assert shares == [[14], [4, 3, 2, 0]]
     assert len(share_out(tasks, 64)) == 5
+
+
+def test_small_files_are_grouped_and_a_large_one_stands_alone():
+    sizes = [GROUP_BYTES + 1, 1, GROUP_BYTES - 1, 5, *[0] * GROUP_FILES, GROUP_BYTES + 1]
+    groups = in_groups(SimpleNamespace(input=SimpleNamespace(size=size)) for size in sizes)
+    assert list(map(len, groups)) == [1, 2, GROUP_FILES, 1, 1]
+    assert [task.input.size for group in groups for task in group] == sizes
 
 
 def test_the_number_of_workers_follows_the_cores_unless_the_options_say(monkeypatch):
