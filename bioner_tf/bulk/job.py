@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bioner_tf.bulk import storage
+from bioner_tf.bulk.citations import scan_group
 from bioner_tf.bulk.folder import (
     ERRORS,
     claim,
@@ -19,8 +20,10 @@ from bioner_tf.bulk.outdated import set_outdated_aside
 from bioner_tf.bulk.pipeline import run_pipeline
 from bioner_tf.bulk.processes import run_processes
 from bioner_tf.bulk.progress import showing_progress
-from bioner_tf.bulk.receipts import OutputFiles
-from bioner_tf.bulk.task import Settings, Task, in_groups
+from bioner_tf.bulk.receipts import OutputFiles, Receipt
+from bioner_tf.bulk.task import Settings, Task, Work, in_groups
+from bioner_tf.bulk.updates import with_updates
+from bioner_tf.bulk.worker import tag_group
 from bioner_tf.core.errors import BionerError
 
 logger = logging.getLogger(__name__)
@@ -63,47 +66,65 @@ def run_job(
     refuse_foreign_errors(folder)
     inputs = find_inputs(patterns, settings.reading.format, functools.partial(is_output, folder))
     tasks = [Task(each, OutputFiles.of(each.path, folder), settings) for each in inputs]
+    run = functools.partial(_run, folder, beam_flags, workers)
     with claim(folder):
         remove_drafts(folder)
         others = set_outdated_aside(folder, tasks)
-        if unlike := [files for files, receipt in others if receipt.settings != settings.as_json]:
-            logger.warning(
-                "%s also holds %s outputs of another model or other options, first %s.jsonl; "
-                "name their inputs too, and they are tagged again",
-                *(output, f"{len(unlike):,}", unlike[0].name),
-            )
-        if left := [task for task in tasks if not task.is_finished()]:
-            _run_tasks(left, folder, beam_flags, workers)
-        done = [(task.files, receipt) for task in tasks if (receipt := task.valid_receipt())]
-        if missing := len(tasks) - len(done):
+        earlier = _earlier_tasks(others, settings, output)
+        planned = with_updates(tasks, earlier, functools.partial(run, scan_group))
+        left = [task for task in planned if not task.is_finished()]
+        if left:
+            _clear_errors(folder)
+            with showing_progress(folder, left):
+                run(tag_group, left)
+        done = {task.files: receipt for task in planned if (receipt := task.final_receipt())}
+        if missing := len(planned) - len(done):
             raise BionerError(
-                f"{missing:,} of {len(tasks):,} files are not finished; "
+                f"{missing:,} of {len(planned):,} files are not finished; "
                 "check that every worker reaches this folder, and run again",
                 output,
             )
-        gather_errors(folder, [files for files, receipt in done + others if receipt.refused])
+        in_folder = done | {files: receipt for files, receipt in others if files not in done}
+        gather_errors(folder, [files for files, receipt in in_folder.items() if receipt.refused])
     return Counts(
         files=len(tasks),
-        skipped=len(tasks) - len(left),
-        tagged=sum(receipt.tagged for _, receipt in done),
-        refused=sum(receipt.refused for _, receipt in done),
+        skipped=len({task.files for task in tasks} - {task.files for task in left}),
+        tagged=sum(done[task.files].tagged for task in tasks),
+        refused=sum(done[task.files].refused for task in tasks),
     )
 
 
-def _run_tasks(
-    tasks: Sequence[Task], folder: str, flags: Sequence[str], workers: int | None
-) -> None:
-    # An earlier run's errors no longer hold. A folder that cannot be written shows here too,
-    # before TensorFlow's slow start.
+def _earlier_tasks(
+    others: Sequence[tuple[OutputFiles, Receipt]], settings: Settings, output: str
+) -> list[Task]:
+    """The finished work of other runs with these settings. Warn of work with other settings."""
+    if unlike := [files for files, receipt in others if receipt.settings != settings.as_json]:
+        logger.warning(
+            "%s also holds %s outputs of another model or other options, first %s.jsonl; "
+            "name their inputs too, and they are tagged again",
+            *(output, f"{len(unlike):,}", unlike[0].name),
+        )
+    return [
+        Task(receipt.input, files, settings)
+        for files, receipt in others
+        if receipt.settings == settings.as_json and files.agree_with(receipt)
+    ]
+
+
+def _clear_errors(folder: str) -> None:
+    """Writing first shows a folder that cannot be written, before TensorFlow's slow start."""
     with storage.atomic_file(f"{folder}/{ERRORS}"):
         pass
     storage.remove(f"{folder}/{ERRORS}")
+
+
+def _run(
+    folder: str, flags: Sequence[str], workers: int | None, work: Work, tasks: Sequence[Task]
+) -> None:
+    if not workers:
+        run_pipeline(work, in_groups(tasks), flags)
+        return
     try:
-        with showing_progress(folder, tasks):
-            if workers:
-                run_processes(in_groups(tasks), flags, workers)
-            else:
-                run_pipeline(in_groups(tasks), flags)
-    finally:
-        if workers:  # Only these are sure to have stopped; a cluster's may still be writing.
-            remove_drafts(folder)
+        run_processes(work, in_groups(tasks), flags, workers)
+    finally:  # Only local workers are sure to have stopped; a cluster's may still be writing.
+        remove_drafts(folder)

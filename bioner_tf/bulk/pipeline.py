@@ -10,8 +10,7 @@ import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
-from bioner_tf.bulk.task import Group
-from bioner_tf.bulk.worker import tag_group
+from bioner_tf.bulk.task import Group, Work
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import usable_cores
 
@@ -72,10 +71,11 @@ def use_options(flags: Sequence[str]) -> int | None:
     return values["direct_num_workers"] or usable_cores()
 
 
-def run_pipeline(groups: Sequence[Group], flags: Sequence[str]) -> None:
+def run_pipeline(work: Work, groups: Sequence[Group], flags: Sequence[str]) -> None:
     """Run the pipeline to its end, and turn any runner's failure into one line.
 
     Args:
+        work: what to do with each group.
         groups: the pipeline's elements.
         flags: Beam's options.
     """
@@ -87,7 +87,7 @@ def run_pipeline(groups: Sequence[Group], flags: Sequence[str]) -> None:
     try:
         with beam.Pipeline(options=options) as pipeline:
             # Whole files are dealt out: gzip cannot be split, and no text needs a shuffle.
-            _ = pipeline | "Files" >> beam.Create(groups) | "Tag" >> beam.Map(tag_group)
+            _ = pipeline | "Files" >> beam.Create(groups) | beam.Map(work)
     except BionerError as error:
         raise BionerError(str(error).partition(" [while running ")[0]) from None
     except Exception as error:  # Each runner has its own kinds, such as DataflowRuntimeException.

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 from bioner_tf.bulk.pipeline import run_pipeline
-from bioner_tf.bulk.task import Group
+from bioner_tf.bulk.task import Group, Work
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.process import dedicate_process
 
@@ -39,11 +39,12 @@ def _size(group: Group) -> int:
     return sum(max(task.input.size, 1) for task in group)
 
 
-def run_processes(groups: Sequence[Group], flags: Sequence[str], workers: int) -> None:
-    """Tag in child processes, and stop them all at the first fault.
+def run_processes(work: Work, groups: Sequence[Group], flags: Sequence[str], workers: int) -> None:
+    """Run pipelines in child processes, and stop them all at the first fault.
 
     Args:
-        groups: the work to do.
+        work: what to do with each group.
+        groups: the groups to share out.
         flags: Beam's options.
         workers: the most processes to start.
     """
@@ -53,7 +54,7 @@ def run_processes(groups: Sequence[Group], flags: Sequence[str], workers: int) -
     try:
         for _ in shares:
             ours, theirs = context.Pipe()
-            process = context.Process(target=_work, args=(flags, theirs))
+            process = context.Process(target=_serve, args=(work, flags, theirs))
             _start_ignoring_interrupts(process)
             theirs.close()
             processes.append(process)
@@ -89,8 +90,8 @@ def _start_ignoring_interrupts(process: BaseProcess) -> None:
         signal.signal(signal.SIGINT, handler)
 
 
-def _work(flags: Sequence[str], pipe: Connection) -> None:
-    """Receive a share, tag it, and answer with a fault's message, or None for success."""
+def _serve(work: Work, flags: Sequence[str], pipe: Connection) -> None:
+    """Receive a share, work on it, and answer with a fault's message, or None for success."""
     try:
         groups = pipe.recv()
     except EOFError, OSError:  # The parent has been killed.
@@ -99,7 +100,7 @@ def _work(flags: Sequence[str], pipe: Connection) -> None:
     threading.Thread(target=_end_with_parent, args=(pipe,), daemon=True).start()
     logging.basicConfig(format="bioner: %(message)s", force=True)
     try:
-        run_pipeline(groups, [*flags, "--direct_num_workers=1"])
+        run_pipeline(work, groups, [*flags, "--direct_num_workers=1"])
     except BionerError as error:
         pipe.send(str(error))
     else:

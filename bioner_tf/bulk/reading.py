@@ -10,7 +10,7 @@ from bioner_tf.bulk.task import Task
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
-from bioner_tf.data.formats import read_stream
+from bioner_tf.data.formats import read_stream, revisions
 from bioner_tf.data.formats.records import one_line
 
 
@@ -83,12 +83,19 @@ class _Source(io.BufferedIOBase):
             raise Unreadable(error.strerror or error) from error
 
 
-def _read(task: Task, refusals: Refusals) -> Iterator[Document]:
+@contextlib.contextmanager
+def opened(path: str) -> Iterator[IO[bytes]]:
+    """Open the input at `path`. Any unforeseen fault while it is open becomes `Unreadable`."""
     try:
-        with storage.open_file(task.input.path) as file:
-            source = cast(IO[bytes], _Source(file))
-            yield from read_stream(source, task.input.path, task.settings.reading, refusals.add)
+        with storage.open_file(path) as file:
+            yield cast(IO[bytes], _Source(file))
     except Unreadable, BionerError:
         raise
     except Exception as error:  # Whatever one file does to a reader, the others go on.
         raise Unreadable(getattr(error, "strerror", None) or repr(error)) from error
+
+
+def _read(task: Task, refusals: Refusals) -> Iterator[Document]:
+    with opened(task.input.path) as file:
+        documents = read_stream(file, task.input.path, task.settings.reading, refusals.add)
+        yield from revisions.without(documents, task.left_out)

@@ -4,6 +4,8 @@ import hashlib
 import json
 import os
 import re
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +16,8 @@ from bioner_tf.data.formats.catalogue import split_name
 from bioner_tf.files.output import refuse_read_only
 from bioner_tf.files.stored import check_version
 
-FORMAT_VERSION = 1
+# Version 2 added `left_out`.
+FORMAT_VERSION = 2
 RECEIPTS = ".receipts"
 OUTDATED = ".outdated"
 # With the hash and a draft's ending, a name stays within 255 bytes.
@@ -31,6 +34,7 @@ class Receipt:
         tagged: the number of documents in the output.
         refused: the number of lines in the input's log of refusals.
         output_bytes: the output's size, or None if the input could not be read.
+        left_out: the keys of the PubMed citations that the output omits, since they are outdated.
     """
 
     input: Input
@@ -38,6 +42,7 @@ class Receipt:
     tagged: int
     refused: int
     output_bytes: int | None
+    left_out: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -74,12 +79,17 @@ class OutputFiles:
         return f"{self.folder}/{RECEIPTS}/{self.name}.log"
 
     @property
+    def citations(self) -> str:
+        """Where the list of a PubMed file's PMIDs is kept."""
+        return f"{self.folder}/{RECEIPTS}/{self.name}.pmids"
+
+    @property
     def receipt(self) -> str:
         return f"{self.folder}/{RECEIPTS}/{self.name}.json"
 
     def write_receipt(self, receipt: Receipt) -> None:
         """Store `receipt`. One that a power cut damages only has its input tagged again."""
-        result = dict(vars(receipt))
+        result: dict[str, Any] = vars(receipt) | {"left_out": list(receipt.left_out)}
         made_from = {"input": vars(result.pop("input")), **result.pop("settings")}
         record = {"format_version": FORMAT_VERSION, "made_from": made_from, "result": result}
         with storage.atomic_file(self.receipt, is_durable=False) as file:
@@ -94,8 +104,12 @@ class OutputFiles:
                 record = json.loads(file.read())
             check_version(record["format_version"], FORMAT_VERSION, self.receipt)
             settings = dict(record["made_from"])
-            return Receipt(Input(**settings.pop("input")), settings, **record["result"])
-        except ValueError, KeyError, TypeError:
+            # An array, since all of PubMed's receipts together list millions.
+            result = record["result"] | {
+                "left_out": array("q", record["result"].get("left_out", ()))
+            }
+            return Receipt(Input(**settings.pop("input")), settings, **result)
+        except ValueError, KeyError, TypeError, AttributeError:
             return None
 
     def agree_with(self, receipt: Receipt) -> bool:
@@ -105,10 +119,14 @@ class OutputFiles:
             return False
         return not receipt.refused or storage.describe(self.refusals) is not None
 
+    def refuse_read_only(self) -> None:
+        """Stop the job if the user has protected the output."""
+        if storage.is_local(self.output):
+            refuse_read_only(Path(self.output))
+
     def discard(self) -> None:
         """Remove an earlier run's files, the output first, so that none is without a receipt."""
         if storage.describe(self.receipt) or storage.describe(self.output):
-            if storage.is_local(self.output):
-                refuse_read_only(Path(self.output))
+            self.refuse_read_only()
             for path in (self.output, self.receipt, self.refusals):
                 storage.remove(path)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,29 +52,34 @@ class Task:
         input: the file to read.
         files: the files to write.
         settings: how to read and tag it.
+        left_out: the sorted keys of its PubMed citations that other files revise or delete.
     """
 
     input: Input
     files: OutputFiles
     settings: Settings
+    left_out: Sequence[int] = ()
 
     def valid_receipt(self) -> Receipt | None:
-        """The receipt, if it is for this very work and the files that it speaks of are there."""
+        """The receipt, if it is for this input and these settings, and its files are there."""
         receipt = self.files.read_receipt()
-        if not receipt or (receipt.input, receipt.settings) != (
-            self.input,
-            self.settings.as_json,
-        ):
+        if not receipt or receipt.input != self.input or receipt.settings != self.settings.as_json:
             return None
         return receipt if self.files.agree_with(receipt) else None
 
-    def is_finished(self) -> bool:
-        """Whether the output is there and up to date."""
+    def final_receipt(self) -> Receipt | None:
+        """The valid receipt, if the output also leaves out just the citations that it should."""
         receipt = self.valid_receipt()
+        return receipt if receipt and list(receipt.left_out) == list(self.left_out) else None
+
+    def is_finished(self) -> bool:
+        """Whether the output is there and up to date. An input that could not be read has none."""
+        receipt = self.final_receipt()
         return receipt is not None and receipt.output_bytes is not None
 
 
 type Group = list[Task]
+type Work = Callable[[Group], None]
 
 
 def in_groups(tasks: Iterable[Task]) -> list[Group]:

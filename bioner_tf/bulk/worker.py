@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +10,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from bioner_tf.bulk import storage
 from bioner_tf.bulk.reading import Reading, Refusals, Unreadable
 from bioner_tf.bulk.receipts import Receipt
-from bioner_tf.bulk.task import Group
+from bioner_tf.bulk.task import Group, Task
+from bioner_tf.bulk.updates import remove_revised
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import jsonl
@@ -25,8 +27,7 @@ def tag_group(group: Group) -> None:
     Args:
         group: tasks with the same settings.
     """
-    # A runner may repeat work that is partly done.
-    readings = [Reading(task) for task in group if not task.is_finished()]
+    readings = [Reading(task) for task in group if not _finish_without_tagging(task)]
     if not readings:
         return
     settings = group[0].settings
@@ -40,6 +41,14 @@ def tag_group(group: Group) -> None:
                 closing.popleft().result()
         for each in closing:
             each.result()
+
+
+def _finish_without_tagging(task: Task) -> bool:
+    """An output may only have lines to lose. It may also be done, if a runner repeats work."""
+    receipt = task.valid_receipt()
+    return (
+        receipt is not None and receipt.output_bytes is not None and remove_revised(task, receipt)
+    )
 
 
 def _by_file(
@@ -61,7 +70,8 @@ def _by_file(
 
 def _write(reading: Reading, documents: Iterable[Document]) -> contextlib.ExitStack:
     """Write a draft and its receipt. Closing what this returns gives the output its name."""
-    source, files, settings = reading.task.input, reading.task.files, reading.task.settings
+    task, files = reading.task, reading.task.files
+    receipt = functools.partial(Receipt, task.input, task.settings.as_json, left_out=task.left_out)
     try:
         with contextlib.ExitStack() as stack:
             output = stack.enter_context(storage.atomic_file(files.output))
@@ -74,11 +84,10 @@ def _write(reading: Reading, documents: Iterable[Document]) -> contextlib.ExitSt
             output.flush()  # A full disk shows before the outdated output is given up.
             storage.remove(files.outdated)
             # The receipt counts only once the output has its name, so one rename finishes both.
-            counts = reading.documents, reading.refused
-            files.write_receipt(Receipt(source, settings.as_json, *counts, size))
+            files.write_receipt(receipt(reading.documents, reading.refused, size))
             return stack.pop_all()
     except Unreadable as fault:
         with Refusals(files.refusals) as refusals:
-            refusals.add(BionerError(f"{fault}; the next run tries it again", source.path))
-        files.write_receipt(Receipt(source, settings.as_json, 0, 1, None))
+            refusals.add(BionerError(f"{fault}; the next run tries it again", task.input.path))
+        files.write_receipt(receipt(tagged=0, refused=1, output_bytes=None))
         return contextlib.ExitStack()
