@@ -1,9 +1,11 @@
 """A BiLSTM-CRF tagger for biomedical named entities."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from bioner_tf.core.documents import Abbreviation, Document, Entity, Passage, Relation
 from bioner_tf.core.errors import BionerError
+from bioner_tf.core.runtime import reporting_imports, start_tensorflow
 
 if TYPE_CHECKING:
     from bioner_tf.tagger import Tagger
@@ -11,13 +13,14 @@ if TYPE_CHECKING:
 __all__ = ["Abbreviation", "BionerError", "Document", "Entity", "Passage", "Relation", "Tagger"]
 
 
+# These need TensorFlow, which takes seconds to load, so each is imported at its first use.
+_MODULES = {"Tagger": "bioner_tf.tagger"}
+
+
 def __getattr__(name: str) -> Any:
-    """Load TensorFlow only for those who ask for `Tagger`."""
-    if name != "Tagger":
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from bioner_tf.core.runtime import start_tensorflow
-
     start_tensorflow()
-    from bioner_tf.tagger import Tagger
-
-    return Tagger
+    # Python would report an AttributeError from here as "cannot import name".
+    with reporting_imports():
+        return getattr(importlib.import_module(_MODULES[name]), name)

@@ -1,147 +1,197 @@
-"""Documents in, entities out."""
+"""Runs a model's chain of stages over a stream of texts."""
 
 import collections
 import dataclasses
+import functools
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
-from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
+from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
-from bioner_tf.core.runtime import usable_cores
-from bioner_tf.model.folder import Model, load_model
-from bioner_tf.model.pipeline import Pipeline
-from bioner_tf.text.batching import in_batches, passage_offsets
+from bioner_tf.core.runtime import claim_tensorflow, tagging_threads
+from bioner_tf.data.formats.options import ReadOptions
+from bioner_tf.data.frames import DataFrame, to_frame
+from bioner_tf.data.given import as_documents
+from bioner_tf.files.stored import BUNDLED_MODELS, model_folder
+from bioner_tf.model.folder import Model, load_model, save_model
+from bioner_tf.stages import chain
+from bioner_tf.stages.entities import EntityStage
+from bioner_tf.text.batching import BATCH_CHARACTERS, in_batches
 
-# Each batch in flight holds about 150 MB.
-_MAX_THREADS = 8
-
-
-def tagging_threads() -> int:
-    return min(usable_cores(), _MAX_THREADS)
+type Text = str | Document | Mapping[str, Any] | None
+type Texts = str | Document | Iterable[Text] | Mapping[Any, Text] | DataFrame
+# A model as it is pickled: a bundled model's name, or the name and content of each file.
+type _Pickled = str | tuple[tuple[str, bytes], ...]
 
 
 class Tagger:
-    """Finds the entities in texts. One tagger may serve many threads."""
+    """Finds the entities in texts. It may serve many threads, and be pickled for other processes.
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self._pipeline = Pipeline(model, is_final=True)
+    Args:
+        model: a model whose weights no longer change, or a first stage that runs some other graph,
+            such as an export's. `Tagger.load` opens a stored model.
+    """
+
+    # Unpickling then goes through `bioner_tf.Tagger`, which starts TensorFlow quietly.
+    __module__ = "bioner_tf"
+
+    def __init__(self, model: Model | EntityStage) -> None:
+        claim_tensorflow()
+        self._pickled: _Pickled | None = None
+        self._running: _Running | None = _start(model)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str] | None = None) -> Self:
-        """Open a folder that `bioner train` wrote, or else the bundled model."""
-        return cls(load_model(folder))
+        """Open a stored model.
+
+        Args:
+            folder: one that `bioner train` wrote, or a bundled model's name. The default is
+                "jnlpba".
+        """
+        claim_tensorflow()
+        tagger, path = cls(load_model(folder)), model_folder(folder)
+        tagger._pickled = next((name for name, at in BUNDLED_MODELS.items() if at == path), None)
+        return tagger
+
+    @property
+    def model(self) -> Model:
+        """The network, its vocabulary and its provenance."""
+        if (model := self._opened().model) is None:
+            raise BionerError("this tagger runs an export, so it has no model to give or to pickle")
+        return model
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.model.vocabulary.labels
+        """The types of entity that it finds."""
+        return self._opened().labels
 
     def tag(
-        self, texts: Iterable[str | Document] | str | Document, min_score: float = 0.0
+        self,
+        texts: Texts,
+        min_score: float = 0.0,
+        *,
+        text_column: str | None = None,
+        id_column: str | None = None,
     ) -> Iterator[Document]:
         """Yield a document for each text, in order, reading only a few batches ahead.
 
-        A plain string gets its position, from 1, as its id. A `Document` comes back with the
-        predictions as its entities; if it has `sentences`, they follow those tokens.
+        If reading `texts` fails, the documents before the fault come first.
+
+        Args:
+            texts: one text, an iterable of them, a dict or Series of ids and texts, or a DataFrame.
+                A text is a string, a `Document`, or a row such as `{"pmid": 1, "abstract": "..."}`;
+                None and NaN are empty. Without an id it gets its position, from 1. A `Document`
+                comes back with the predictions as its entities, on its `sentences` if it has any.
+            min_score: leave out entities that are less probable.
+            text_column: the column of a DataFrame or row to tag, if not `text` or `abstract`.
+            id_column: the column that names each row, if not `id` or `pmid`.
         """
         if not 0 <= min_score <= 1:
             raise BionerError(f"the minimum score is a probability from 0 to 1, not {min_score}")
-        if isinstance(texts, str | Document):
-            texts = [texts]
-        return self._tag_until_fault(as_documents(texts), min_score)
+        documents = as_documents(texts, ReadOptions(text_column=text_column, id_column=id_column))
+        tagged = _run_batches(self._opened().stages, in_batches(documents))
+        return (_at_least(document, min_score) for document in tagged) if min_score else tagged
 
-    def _tag_until_fault(self, source: Iterator[Document], min_score: float) -> Iterator[Document]:
-        """Raise a fault of the source only after the documents that were read before it."""
-        faults: list[Exception] = []
+    def tag_frame(
+        self,
+        texts: Texts,
+        min_score: float = 0.0,
+        *,
+        text_column: str | None = None,
+        id_column: str | None = None,
+    ) -> DataFrame:
+        """A pandas DataFrame with a row for each entity, and its text's id and other columns.
 
-        def documents() -> Iterator[Document]:
+        Args:
+            texts: a DataFrame, or anything else that `tag` takes.
+            min_score: leave out entities that are less probable.
+            text_column: the column to tag, if not `text` or `abstract`.
+            id_column: the column that names each row, if not `id` or `pmid`.
+        """
+        return to_frame(self.tag(texts, min_score, text_column=text_column, id_column=id_column))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The copy opens its model when first used: an error while unpickling would hang a Pool.
+        self._pickled = self._pickled or _files_of(self.model)
+        return {"_pickled": self._pickled, "_running": None}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self  # Nothing about a tagger can be changed.
+
+    def _opened(self) -> _Running:
+        claim_tensorflow()
+        self._running = self._running or _unpickle(self._pickled)
+        return self._running
+
+
+@dataclasses.dataclass(frozen=True)
+class _Running:
+    model: Model | None
+    labels: tuple[str, ...]
+    stages: list[chain.Stage]
+
+
+def _start(source: Model | EntityStage) -> _Running:
+    if isinstance(source, EntityStage):
+        return _Running(None, source.labels, chain.stages_for(source))
+    return dataclasses.replace(_start(EntityStage.of(source)), model=source)
+
+
+def _files_of(model: Model) -> _Pickled:
+    with tempfile.TemporaryDirectory(prefix="bioner-") as folder:
+        save_model(model, Path(folder))
+        return tuple((file.name, file.read_bytes()) for file in sorted(Path(folder).iterdir()))
+
+
+@functools.lru_cache(maxsize=2)  # A worker is sent the tagger again with each task.
+def _unpickle(pickled: _Pickled) -> _Running:
+    if isinstance(pickled, str):
+        return _start(load_model(BUNDLED_MODELS[pickled]))
+    with tempfile.TemporaryDirectory(prefix="bioner-") as folder:
+        for name, content in pickled:
+            Path(folder, name).write_bytes(content)
+        return _start(load_model(folder))
+
+
+def _run_batches(
+    stages: list[chain.Stage], batches: Iterator[list[Document]]
+) -> Iterator[Document]:
+    def run(batch: list[Document]) -> list[Document]:
+        return functools.reduce(lambda documents, stage: stage(documents), stages, batch)
+
+    workers = tagging_threads()
+    pending: collections.deque[Future[list[Document]]] = collections.deque()
+
+    def finished(leaving: int = 0) -> Iterator[Document]:
+        while len(pending) > leaving:
+            yield from pending.popleft().result()
+
+    # TensorFlow releases the interpreter's lock, so the caller reads and writes meanwhile.
+    with ThreadPoolExecutor(workers) as pool:
+        for number in itertools.count():
             try:
-                yield from source
-            except Exception as error:
-                faults.append(error)
-
-        yield from self._tag_batches(in_batches(documents()), min_score)
-        if faults:
-            raise faults.pop()
-
-    def _tag_batches(
-        self, batches: Iterator[list[Document]], min_score: float
-    ) -> Iterator[Document]:
-        opening = list(itertools.islice(batches, 2))
-        if len(opening) == 1:
-            yield from self._tag_batch(opening[0], min_score)
-            return
-        # TensorFlow releases the interpreter's lock, so the caller reads and writes meanwhile.
-        workers = tagging_threads()
-        pending: collections.deque[Future[list[Document]]] = collections.deque()
-        with ThreadPoolExecutor(workers) as pool:
-            for batch in itertools.chain(opening, batches):
-                pending.append(pool.submit(self._tag_batch, batch, min_score))
-                if len(pending) > workers:
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
-
-    def _tag_batch(self, documents: list[Document], min_score: float) -> list[Document]:
-        found = itertools.chain(self._in_text(documents), self._in_tokens(documents))
-        return with_entities(documents, found, self.labels, min_score)
-
-    def _in_text(self, documents: Sequence[Document]) -> Iterable[tuple[int, int, int, int, float]]:
-        parts = [
-            (index, start, document.text[start:end])
-            for index, document in enumerate(documents)
-            if document.sentences is None
-            for start, end in passage_offsets(document)
-        ]
-        if not parts:
-            return
-        for row, start, end, *rest in self._pipeline.tag_text([p[2] for p in parts]).records():
-            index, origin, _ = parts[row]
-            yield index, origin + start, origin + end, *rest
-
-    def _in_tokens(
-        self, documents: Sequence[Document]
-    ) -> Iterator[tuple[int, int, int, int, float]]:
-        sentences = [(i, offsets) for i, d in enumerate(documents) for offsets in d.sentences or ()]
-        if not sentences:
-            return
-        tokens = [[documents[i].text[a:b] for a, b in offsets] for i, offsets in sentences]
-        for row, start, end, label, score in self._pipeline.tag_tokens(tokens).records():
-            index, offsets = sentences[row]
-            yield index, offsets[start][0], offsets[end - 1][1], label, score
+                batch = next(batches, None)
+            except Exception:
+                yield from finished()
+                raise
+            if batch is None:
+                break
+            sizes = [len(document.text) for document in batch]
+            # A short job needs no thread. A very long text must be on this one for Ctrl-C to work.
+            if (number == 0 and sum(sizes) < BATCH_CHARACTERS / 2) or max(sizes) > BATCH_CHARACTERS:
+                yield from finished()
+                yield from run(batch)
+            else:
+                pending.append(pool.submit(run, batch))
+                yield from finished(leaving=workers)
+        yield from finished()
 
 
-def with_entities(
-    documents: Sequence[Document],
-    found: Iterable[tuple[int, int, int, int, float]],
-    labels: Sequence[str],
-    min_score: float,
-) -> list[Document]:
-    """The documents with the records of a `Found` as their entities."""
-    entities: list[list[Entity]] = [[] for _ in documents]
-    for index, start, end, label, score in found:
-        if (score := round(score, 4)) >= min_score:
-            text = documents[index].text[start:end]
-            entities[index].append(Entity(start, end, labels[label], text, score))
-    return [
-        dataclasses.replace(document, entities=tuple(own))
-        for document, own in zip(documents, entities, strict=True)
-    ]
-
-
-def as_documents(texts: Iterable[str | Document]) -> Iterator[Document]:
-    return itertools.starmap(_as_document, enumerate(texts, 1))
-
-
-def _as_document(number: int, text: str | Document) -> Document:
-    if not isinstance(text, str | Document):
-        raise TypeError(f"text {number} is a {type(text).__name__}; give a str or a Document")
-    document = Document(str(number), text) if isinstance(text, str) else text
-    if len(document.text) > MAX_DOCUMENT_CHARACTERS:
-        raise BionerError(
-            f"document {document.id} has over {MAX_DOCUMENT_CHARACTERS:,} characters; split it"
-        )
-    return document
+def _at_least(document: Document, min_score: float) -> Document:
+    kept = (e for e in document.entities if e.score is None or e.score >= min_score)
+    return dataclasses.replace(document, entities=tuple(kept))

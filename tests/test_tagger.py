@@ -1,5 +1,14 @@
+import copy
 import itertools
+import multiprocessing
+import pickle
+import shutil
+import signal
+import threading
+import time
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +17,7 @@ from bioner_tf import BionerError, Document, Passage, Tagger
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.model import pipeline
+from bioner_tf.stages.entities import EntityStage
 from bioner_tf.text import batching
 
 SENTENCE = "We found NF-kappaB in resting T cells."
@@ -70,6 +80,9 @@ def test_no_entity_crosses_a_passage(tagger):
     text = "We found NF-kappaB in resting T cells."
     (cut,) = tagger.tag(Document("d", text, passages=(Passage(0, 31), Passage(32, len(text)))))
     assert (9, 18, "protein") in mentions(cut)
+    assert all(end <= 31 or start >= 32 for start, end, _ in mentions(cut))
+    tokens = (((19, 21), (22, 29), (30, 31), (32, 37), (37, 38)),)
+    (cut,) = tagger.tag(Document("d", text, sentences=tokens, passages=cut.passages))
     assert all(end <= 31 or start >= 32 for start, end, _ in mentions(cut))
 
 
@@ -160,3 +173,70 @@ def test_wrong_input_is_named(tagger):
         list(tagger.tag(["a", b"b"]))
     with pytest.raises(BionerError, match="from 0 to 1, not 50"):
         tagger.tag(["a"], min_score=50)
+
+
+def test_a_dataframe_goes_in_and_one_comes_out(tagger):
+    frame = pd.DataFrame(
+        {
+            "PMID": [11, 12, 13],
+            "Abstract": [SENTENCE, None, "IL-2 binds p50."],
+            "year": [None, 1, 2],
+        }
+    ).astype({"year": "Int64"})
+    found = tagger.tag_frame(frame)
+    assert list(found.columns) == ["id", "start", "end", "label", "text", "score", "year"]
+    assert found.drop(columns="score").iloc[[0, -1]].values.tolist() == [
+        ["11", 9, 18, "protein", "NF-kappaB", pd.NA],
+        ["13", 11, 14, "protein", "p50", 2],
+    ]
+    assert list(map(str, found.dtypes)) == [
+        "str",
+        "int64",
+        "int64",
+        "str",
+        "str",
+        "float64",
+        "Int64",
+    ]
+    assert tagger.tag_frame(frame[:0]).dtypes.equals(found.dtypes[:6])
+
+
+def test_a_pickle_holds_the_model_and_is_the_same_each_time(trained_folder, tmp_path, tagger):
+    pickled = pickle.dumps(Tagger.load(shutil.copytree(trained_folder, tmp_path / "model")))
+    shutil.rmtree(tmp_path / "model")
+    assert pickled == pickle.dumps(tagger)  # so that `datasets` can cache by it
+    for other in (pickle.loads(pickled), copy.deepcopy(tagger)):
+        assert named(other, SENTENCE) == [("NF-kappaB", "protein"), ("T cells", "cell_type")]
+
+
+def test_it_works_in_a_spawned_worker(tagger):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        frame = pool.apply_async(tagger.tag_frame, [SENTENCE]).get(120)
+    assert frame.text.tolist() == ["NF-kappaB", "T cells"]
+
+
+def test_a_forked_worker_is_refused_at_once(tagger, trained_folder):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        for call, argument in ((tagger.tag_frame, SENTENCE), (Tagger.load, trained_folder)):
+            with pytest.raises(BionerError, match=r"forked.*spawn"):
+                pool.apply_async(call, [argument]).get(20)
+
+
+def test_ctrl_c_does_not_wait_for_a_long_document():
+    sizes = []
+
+    def find(texts):
+        sizes.append(sum(map(len, texts)))
+        time.sleep(0.05)
+        if len(sizes) == 3:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.05)
+        return pipeline.Found(*[np.zeros(0, int)] * 5)
+
+    def find_in_turn(texts, lock=threading.Lock()):  # noqa: B008
+        with lock:
+            return find(texts)
+
+    with pytest.raises(KeyboardInterrupt):
+        list(Tagger(EntityStage((), find_in_turn)).tag(["a " * 4_000_000] * 2))
+    assert sum(sizes) < 2_000_000

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.export.layout import find_export
+from bioner_tf.files.stored import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from bioner_tf.export.loading import Export
@@ -21,9 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--model",
-        type=Path,
-        metavar="DIR",
-        help="a folder from `bioner export` or `bioner train` (default: the bundled model)",
+        metavar="MODEL",
+        help="a folder from `bioner export` or `bioner train`, or a bundled model's name "
+        f"(default: {DEFAULT_MODEL})",
     )
     add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     add("--port", type=int, default=8501, help="0 takes a free one (default: %(default)s)")
@@ -46,13 +47,13 @@ def run(args: argparse.Namespace) -> None:
         server.run([listener])
 
 
-def _open(folder: Path | None) -> Export:
+def _open(name: str | None) -> Export:
     from bioner_tf.export.loading import Export
     from bioner_tf.export.writing import export_model
     from bioner_tf.model.folder import load_model
 
-    if version := folder and find_export(folder):
+    if version := name and find_export(Path(name)):
         return Export(version)
-    model = load_model(folder)
+    model = load_model(name)
     with tempfile.TemporaryDirectory(prefix="bioner-") as temporary:
         return Export(export_model(model, Path(temporary)))

@@ -5,17 +5,61 @@ import gc
 import importlib
 import os
 import sys
+from collections.abc import Iterator
+
+from bioner_tf.core.errors import BionerError
+
+# Each batch in flight holds about 150 MB.
+_MAX_THREADS = 8
+_running_in: int | None = None  # the id of the process in which TensorFlow's threads were started
+
+
+class LibraryError(BionerError, ImportError):
+    """TensorFlow, or a library that it needs, does not import."""
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """How many cores this process may run on."""
+    return os.process_cpu_count() or 1
+
+
+def tagging_threads() -> int:
+    """How many calls of a graph are worth running at once."""
+    return min(usable_cores(), _MAX_THREADS)
+
+
+def claim_tensorflow() -> None:
+    """Call before running TensorFlow. A fork has none of its threads, so it would wait for ever."""
+    global _running_in
+    _running_in = _running_in or os.getpid()
+    if _running_in != os.getpid():
+        raise BionerError(
+            "TensorFlow cannot run in a process that was forked after a Tagger was loaded; "
+            'start the workers with "spawn", as in multiprocessing.get_context("spawn").Pool(), '
+            'or multiprocess.set_start_method("spawn", force=True) before datasets.map'
+        )
+
+
+@contextlib.contextmanager
+def reporting_imports() -> Iterator[None]:
+    """Turn whatever an import raises into a one-line `LibraryError` that names the cause."""
+    try:
+        yield
+    except LibraryError:
+        raise
+    except Exception as error:
+        # TensorFlow pastes the traceback of a native library's fault into an error of its own.
+        cause = error.__context__ if error.__context__ and "Traceback" in str(error) else error
+        message = " ".join(f"{type(cause).__name__}: {cause}".split())
+        raise LibraryError(
+            f"TensorFlow does not import ({message:.300}); "
+            "install bioner-tf into a new environment, to get versions that work together"
+        ) from error
 
 
 def start_tensorflow() -> None:
     """Call before importing TensorFlow. A program that imported it first keeps its own set-up."""
-    if "tensorflow" in sys.modules:
+    if sys.modules.get("tensorflow"):
         return
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # The two directions of an LSTM run side by side faster than one op runs on two threads.
@@ -30,7 +74,8 @@ def start_tensorflow() -> None:
         if gc.isenabled():  # The import makes many objects, and hardly any garbage.
             gc.disable()
             stack.callback(gc.enable)
-        importlib.import_module("tensorflow")
+        with reporting_imports():
+            importlib.import_module("tensorflow")
         # Searching its objects takes a quarter of a second each time. A program that freezes
         # objects gets these frozen too; in any other they go straight to the oldest generation.
         freezes = gc.get_freeze_count() > 0

@@ -25,10 +25,14 @@ _FAILED_CHECK = re.compile(r"assertion failed: \[(.*?)\]")
 
 
 class Export:
-    """A SavedModel that `bioner export` wrote. Many threads may call it; its files may then go."""
+    """A SavedModel that `bioner export` wrote. Many threads may call it at once.
+
+    Args:
+        folder: one version of an export. It is read whole, so it may be deleted afterwards.
+    """
 
     def __init__(self, folder: Path) -> None:
-        if "[" in str(folder):  # It would look for its weights by pattern.
+        if "[" in str(folder):  # TensorFlow would take the path for a glob pattern.
             raise BionerError("TensorFlow cannot load from a path with a [; move it", folder)
         self.version = layout.version_number(folder.resolve()) or 1
         with reading(folder / layout.MANIFEST, _REMEDY) as path:
@@ -56,14 +60,32 @@ class Export:
         }
 
     def find(self, texts: Sequence[str]) -> Found:
-        """The first half of the default signature: entities without padding."""
+        """The entities of all the texts, as flat arrays with a value for each entity.
+
+        The default signature is `find` and then `pad`. They are stored apart so that a server can
+        run several requests through one `find`, and then pad each request's answer by itself.
+
+        Args:
+            texts: running text.
+        """
         return Found(*(column.numpy() for column in self._find(encode_texts(texts))))
 
     def pad(self, found: Found, batch: int) -> Arrays:
-        """The second half."""
+        """Arrange entities as the default signature's outputs, with a row for each text.
+
+        Args:
+            found: what `find` gave.
+            batch: how many texts it was given, since the last ones may have no entity.
+        """
         return _run(lambda: self._pad(list(map(tf.constant, found)), tf.constant(batch)))
 
     def call(self, signature: str, inputs: Mapping[str, Any]) -> Arrays:
+        """Run any signature. An input that the graph refuses raises `BionerError`.
+
+        Args:
+            signature: its name, a key of `inputs`.
+            inputs: an array or nested list for each of its arguments.
+        """
         specs = self.inputs[signature]
         tensors = {name: tf.constant(values, specs[name].dtype) for name, values in inputs.items()}
         return _run(lambda: self._model.signatures[signature](**tensors))

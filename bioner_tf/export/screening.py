@@ -27,7 +27,15 @@ UnsortedSegmentSum UpperBound Where While ZerosLike
 
 
 def screen(meta_graph: MetaGraphDef, path: Path) -> None:
-    """`tf.saved_model.load` runs only library functions, starting from the object graph."""
+    """Raise `BionerError` unless the graph only computes.
+
+    Only the functions in the graph's library are checked, since `tf.saved_model.load` runs nothing
+    else of a TensorFlow 2 model.
+
+    Args:
+        meta_graph: the parsed `saved_model.pb`.
+        path: that file, for the error.
+    """
     if not meta_graph.HasField("object_graph_def"):
         raise _refusal("is a TensorFlow 1 graph", path)
     functions = [

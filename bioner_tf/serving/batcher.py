@@ -1,18 +1,16 @@
 """Join the texts of concurrent requests, since one large call is far quicker than many small."""
 
-import asyncio
 import collections
 import threading
 import time
-from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
 import numpy as np
 
-from bioner_tf.core.documents import Document
 from bioner_tf.model.pipeline import Found
-from bioner_tf.text.batching import BATCH_CHARACTERS, batch_share, in_batches
+from bioner_tf.stages.long_texts import FindInTexts
+from bioner_tf.text.batching import BATCH_CHARACTERS, batch_share
 
 # Clients that were answered together return together: wait while they keep arriving.
 _PAUSE_SECONDS = 0.002
@@ -26,35 +24,38 @@ class _Job(NamedTuple):
 
 
 class Batcher:
-    """Runs `find` on a pool of `workers` threads. Its caller bounds how much may wait."""
+    """Stands between many requests' threads and one graph. Its caller bounds how many may wait.
 
-    def __init__(self, find: Callable[[list[str]], Found], pool: Executor, workers: int) -> None:
+    Args:
+        find: the graph, which gives NumPy arrays.
+        pool: the threads that call it.
+        workers: how many of them there are.
+    """
+
+    def __init__(self, find: FindInTexts, pool: Executor, workers: int) -> None:
         self._find = find
         self._pool = pool
         self._workers = workers
         self._waiting: collections.deque[_Job] = collections.deque()
         self._gathering = threading.Lock()
-        self._unanswered = 0  # characters, waiting or running; only the event loop changes it
+        self._counting = threading.Lock()
+        self._unanswered = 0  # characters, waiting or running
 
-    async def find(self, documents: Sequence[Document]) -> Found:
-        """The entities of these documents alone, with their rows counted from 0."""
-        batches = list(in_batches(documents)) or [[]]
-        # All at once, a large request's batches would make every later request wait for them.
-        turns = asyncio.Semaphore(self._workers)
-        parts = await asyncio.gather(*(self._submit(batch, turns) for batch in batches))
-        firsts = np.cumsum([0, *map(len, batches[:-1])]).tolist()
-        moved = (p._replace(rows=p.rows + first) for p, first in zip(parts, firsts, strict=True))
-        return Found(*map(np.concatenate, zip(*moved, strict=True)))
+    def find(self, texts: list[str]) -> Found:
+        """Wait for the entities of these texts alone, with their rows counted from 0.
 
-    async def _submit(self, documents: list[Document], turns: asyncio.Semaphore) -> Found:
-        job = _Job([each.text for each in documents], sum(map(batch_share, documents)), Future())
-        async with turns:
+        Args:
+            texts: about a batch at most, since later requests wait while it runs.
+        """
+        job = _Job(texts, sum(map(batch_share, texts)), Future())
+        with self._counting:
             self._unanswered += job.size
-            try:
-                self._waiting.append(job)
-                self._pool.submit(self._work)
-                return await asyncio.wrap_future(job.answer)
-            finally:
+        try:
+            self._waiting.append(job)
+            self._pool.submit(self._work)
+            return job.answer.result()
+        finally:
+            with self._counting:
                 self._unanswered -= job.size
 
     def _work(self) -> None:
@@ -88,8 +89,6 @@ class Batcher:
             while self._waiting:
                 if jobs and (size >= fair or size + self._waiting[0].size > BATCH_CHARACTERS):
                     break
-                job = self._waiting.popleft()
-                if job.answer.set_running_or_notify_cancel():
-                    jobs.append(job)
-                    size += job.size
+                jobs.append(self._waiting.popleft())
+                size += jobs[-1].size
             return jobs

@@ -2,6 +2,9 @@
 
 import asyncio
 import contextlib
+import gzip
+import io
+import zlib
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -27,7 +30,11 @@ class Intake:
 
     @contextlib.asynccontextmanager
     async def admit(self, request: Request) -> AsyncIterator[dict[str, Any]]:
-        """Yield the body's JSON object. Like TensorFlow Serving, ignore its stated type."""
+        """Yield the body's JSON object. Like TensorFlow Serving, take gzip and any content type.
+
+        Args:
+            request: holds its place until the `with` block ends.
+        """
         if request.headers.get("sec-fetch-site") == "cross-site":
             raise HTTPException(403, "a page of another site may not call this server")
         body = bytearray()
@@ -35,6 +42,11 @@ class Intake:
         try:
             self._check(int(request.headers.get("content-length", 0)))
             await self._read(request, body)
+            if "gzip" in request.headers.get("content-encoding", "").lower():
+                unpacked = await asyncio.to_thread(_unpack, body)
+                self._bytes += len(unpacked) - len(body)
+                body[:] = unpacked
+                self._check(len(body))
             yield _parse(body)
         finally:
             self._requests -= 1
@@ -55,6 +67,15 @@ class Intake:
             raise HTTPException(413, f"the body has over {MAX_BODY_BYTES:,} bytes; split it")
         if self._requests > MAX_OPEN_REQUESTS or self._bytes > MAX_OPEN_BYTES:
             raise HTTPException(503, "the server is busy; try again", {"Retry-After": "1"})
+
+
+def _unpack(body: bytearray) -> bytes:
+    """Stops just past the limit, however much the rest would unpack to."""
+    try:
+        with gzip.open(io.BytesIO(body)) as file:
+            return file.read(MAX_BODY_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise BionerError(f"the body is not valid gzip: {error}") from None
 
 
 def _parse(body: bytearray) -> dict[str, Any]:

@@ -17,6 +17,7 @@ _POLICY = (
 
 
 def router(labels: Sequence[str]) -> APIRouter:
+    """The routes of the page and its script. `labels` are the types in its legend."""
     body, script = (Path(__file__).with_suffix(end).read_text("utf-8") for end in (".html", ".js"))
     legend = " ".join(
         f'<mark style="--hue:{label_colour(label).hue}">{html.escape(label)}</mark>'

@@ -21,17 +21,21 @@ Specs = Mapping[str, tf.TensorSpec]
 
 
 class PredictRequest(NamedTuple):
+    """A checked call of a signature. With `in_rows` it came as `instances`, not as `inputs`."""
+
     signature: str
     inputs: Arrays
     in_rows: bool
 
 
 def status(export: Export) -> dict[str, Any]:
+    """The answer that says which version of `export` is served."""
     state = {"state": "AVAILABLE", "status": {"error_code": "OK", "error_message": ""}}
     return {"model_version_status": [{"version": str(export.version), **state}]}
 
 
 def metadata(export: Export) -> dict[str, Any]:
+    """The answer that describes each signature of `export`."""
     signatures = {
         name: MessageToDict(
             signature, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
@@ -45,6 +49,12 @@ def metadata(export: Export) -> dict[str, Any]:
 
 
 def parse_request(body: Mapping[str, Any], signatures: Mapping[str, Specs]) -> PredictRequest:
+    """Check a `:predict` request, and turn its inputs into arrays.
+
+    Args:
+        body: its JSON.
+        signatures: the type and shape of each input of each signature.
+    """
     signature = body.get("signature_name", "")
     if signature == "":
         signature = DEFAULT_SIGNATURE
@@ -61,7 +71,12 @@ def parse_request(body: Mapping[str, Any], signatures: Mapping[str, Specs]) -> P
 
 
 def reply(outputs: Arrays, in_rows: bool) -> dict[str, Any]:
-    """Every signature has several outputs, so they always go by name."""
+    """The JSON of a signature's answer. Each has several outputs, so they always go by name.
+
+    Args:
+        outputs: arrays with a row for each instance.
+        in_rows: give an object for each instance, rather than a list for each output.
+    """
     columns = {name: _lists(values) for name, values in sorted(outputs.items())}
     if not in_rows:
         return {"outputs": columns}

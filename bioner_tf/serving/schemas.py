@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.serving.intake import (
     BODY_SECONDS,
@@ -22,10 +23,27 @@ LIMITS = (
 
 
 class TagRequest(BaseModel):
+    """The texts to tag."""
+
     model_config = ConfigDict(strict=True, extra="forbid")
 
     texts: list[str] = Field(max_length=MAX_ROWS, fail_fast=True, examples=[[_EXAMPLE]])
     min_score: float = Field(0.0, ge=0, le=1, description="Keep entities at least this probable.")
+    ids: list[str | int] | None = Field(
+        None,
+        max_length=MAX_ROWS,
+        fail_fast=True,
+        description="An id for each text, such as a PMID.",
+    )
+
+    def documents(self) -> list[Document]:
+        """The texts with their ids, or else with their positions from 1."""
+        ids = range(1, len(self.texts) + 1) if self.ids is None else self.ids
+        if len(ids) != len(self.texts):
+            raise BionerError(
+                f"there are {len(ids)} ids for {len(self.texts)} texts; give one each"
+            )
+        return list(map(Document, map(str, ids), self.texts, strict=True))
 
 
 class Entity(BaseModel):
@@ -33,18 +51,22 @@ class Entity(BaseModel):
 
     start: int
     end: int
-    label: str
+    label: str = Field(description="Its type, such as `protein`.")
     text: str
-    score: float
+    score: float = Field(description="The probability that this exact span has this label.")
 
 
-class Document(BaseModel):
-    id: str = Field(description="The text's position in the request, from 1.")
+class TaggedDocument(BaseModel):
+    """A text and what was found in it."""
+
+    id: str = Field(description="The text's given id, or else its position, from 1.")
     text: str
     entities: list[Entity]
 
 
 class Failure(BaseModel):
+    """Why a request failed."""
+
     error: str
 
 
@@ -61,6 +83,7 @@ PREDICT_REQUEST = {
 
 
 def parse_tag_request(body: dict[str, Any]) -> TagRequest:
+    """Check a request's JSON `body`, and name its first fault."""
     if unknown := body.keys() - TagRequest.model_fields.keys():
         raise BionerError(f'{min(unknown)!r:.40} is not known; send {{"texts": ["..."]}}')
     try:
@@ -71,7 +94,7 @@ def parse_tag_request(body: dict[str, Any]) -> TagRequest:
 
 
 def documented(request_schema: dict[str, Any]) -> dict[str, Any]:
-    """The arguments that describe a route which reads its own body."""
+    """FastAPI's arguments for a route that reads its own body, which `request_schema` describes."""
     content = {"application/json": {"schema": request_schema}}
     return {
         "openapi_extra": {"requestBody": {"required": True, "content": content}},

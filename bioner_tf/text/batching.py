@@ -13,9 +13,9 @@ BATCH_CHARACTERS = 400_000
 _DOCUMENT_OVERHEAD = 20
 
 
-def batch_share(document: Document) -> int:
-    """How much of a batch's `BATCH_CHARACTERS` a document takes."""
-    return len(document.text) + _DOCUMENT_OVERHEAD
+def batch_share(text: str) -> int:
+    """How much of a batch's `BATCH_CHARACTERS` a text takes."""
+    return len(text) + _DOCUMENT_OVERHEAD
 
 
 def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
@@ -29,7 +29,7 @@ def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     try:
         for document in documents:
             batch.append(document)
-            size += batch_share(document)
+            size += batch_share(document.text)
             if size >= BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0

@@ -1,14 +1,18 @@
 import base64
+import gzip
 import http.client
 import json
+import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
 
 from bioner_tf.cli.main import main
-from bioner_tf.serving import intake
+from bioner_tf.serving import intake, listener
+from bioner_tf.text.batching import BATCH_CHARACTERS
 
 MODEL = "/v1/models/bioner"
 PREDICT = f"{MODEL}:predict"
@@ -57,8 +61,6 @@ def test_a_client_can_pass_ids_on_to_an_accelerator_signature(post):
     rows = [{name: value for name, value in row.items() if name != "owners"} for row in ids]
     found = post(PREDICT, {"signature_name": "accelerator_32", "instances": rows}).json()
     assert [tag > 0 for tag in found["predictions"][31]["tags"][:6]] == [1, 1, 1, 0, 1, 0]
-    short = post(PREDICT, {"signature_name": "accelerator_32", "instances": rows[:2]})
-    assert short.status_code == 400 and "of shape [32" in short.json()["error"]
 
 
 def test_status_metadata_health_and_docs(url):
@@ -95,6 +97,8 @@ def tokens(**inputs):
         ("/tag", {"texts": ["a", 1]}, 400, "texts.1: Input should be a valid string"),
         ("/tag", {"texts": [""] * 10_001}, 400, "at most 10000"),
         ("/tag", {"texts": [], "min_score": float("nan")}, 400, "min_score"),
+        ("/tag", {"texts": ["a"], "ids": []}, 400, "0 ids for 1 texts"),
+        ("/tag", {"texts": ["a"], "ids": [None]}, 400, "ids.0"),
         (PREDICT, {}, 400, "exactly one"),
         (PREDICT, {"inputs": ["a"], "instances": ["a"]}, 400, "exactly one"),
         (PREDICT, {"instances": []}, 400, "1 to 10,000"),
@@ -126,6 +130,53 @@ def test_an_oversized_body_is_refused_with_or_without_a_stated_length(post):
     body = b" " * (intake.MAX_BODY_BYTES + 1)
     for response in (post("/tag", body), post("/tag", iter([body]))):
         assert response.status_code == 413 and "8,388,608 bytes" in response.json()["error"]
+
+
+def test_tag_takes_ids(post):
+    documents = post("/tag", {"texts": TEXTS, "ids": ["PMC1", 22, ""]}).json()
+    assert [(d["id"], d["text"]) for d in documents] == list(
+        zip(["PMC1", "22", ""], TEXTS, strict=True)
+    )
+
+
+def test_a_gzipped_body_is_unpacked_within_the_limit(post):
+    headers = {"Content-Encoding": "gzip"}
+    packed = gzip.compress(json.dumps({"instances": TEXTS}).encode())
+    assert post(PREDICT, packed, headers=headers).json()["predictions"][0]["count"] == 2
+    bomb = gzip.compress(b" " * intake.MAX_BODY_BYTES) * 500
+    assert post(PREDICT, bomb, headers=headers).status_code == 413
+    for broken in (packed[:-9], b"{}", packed[:12] + b"\xff" * 20):
+        assert "not valid gzip" in post(PREDICT, broken, headers=headers).json()["error"]
+
+
+@pytest.mark.parametrize(("path", "key"), [("/tag", "texts"), (PREDICT, "instances")])
+def test_a_short_request_overtakes_long_texts(post, export, monkeypatch, path, key):
+    sizes, find = [], export._find
+
+    def slow(texts):
+        sizes.append(sum(map(len, texts.numpy())))
+        time.sleep(0.03)
+        return find(texts[:0])
+
+    monkeypatch.setattr(export, "_find", slow)
+    with ThreadPoolExecutor(2) as pool:
+        long = [pool.submit(post, path, {key: ["a b " * 1_500_000]}) for _ in range(2)]
+        while len(sizes) < 2:
+            time.sleep(0.005)
+        assert post(path, {key: ["a"]}).ok
+        read_by_then = sum(sizes)
+    assert all(each.result().ok for each in long)
+    assert max(sizes) <= BATCH_CHARACTERS and read_by_then < sum(sizes)
+
+
+@pytest.mark.parametrize("earlier", [b"", b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"])
+def test_a_header_that_never_ends_loses_its_connection(url, monkeypatch, earlier):
+    monkeypatch.setattr(listener, "HEADER_SECONDS", 0.5)
+    with socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])), 4) as connection:
+        connection.sendall(earlier)
+        time.sleep(0.1)
+        connection.sendall(b"POST /tag HTTP/1.1\r\nHost: loc")
+        assert (b'"ok"' in connection.makefile("rb").read()) == bool(earlier)
 
 
 def test_padding_too_much_is_refused_but_tag_needs_no_padding(post):

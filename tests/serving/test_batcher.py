@@ -1,12 +1,11 @@
-import asyncio
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from bioner_tf.model.pipeline import Found
 from bioner_tf.serving.batcher import Batcher
-from bioner_tf.tagger import as_documents
 from bioner_tf.text.batching import BATCH_CHARACTERS
 
 
@@ -21,17 +20,15 @@ def serve(requests):
         rows = np.flatnonzero([len(text) for text in texts])
         return Found(rows, rows * 0, np.array([len(texts[row]) for row in rows]), rows, rows)
 
-    async def ask(batcher):
-        waiting = [batcher.find(list(as_documents(texts))) for texts in requests]
-        answers = asyncio.gather(*waiting, return_exceptions=True)
-        for _ in range(3):  # Turns of the loop, in which every request reaches the queue.
-            await asyncio.sleep(0)
-        release.set()
-        return await answers
-
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1) as pool, ThreadPoolExecutor(len(requests)) as clients:
         pool.submit(release.wait)
-        return calls, asyncio.run(ask(Batcher(find, pool, 1)))
+        batcher, answers = Batcher(find, pool, 1), []
+        for texts in requests:
+            answers.append(clients.submit(batcher.find, texts))
+            while len(batcher._waiting) < len(answers):
+                time.sleep(0.001)
+        release.set()
+        return calls, [answer.exception() or answer.result() for answer in answers]
 
 
 def test_waiting_requests_share_a_call_and_get_their_own_rows():
@@ -41,18 +38,11 @@ def test_waiting_requests_share_a_call_and_get_their_own_rows():
     assert [found.ends.tolist() for found in answers] == [[1], [], [2, 3]]
 
 
-def test_a_large_request_takes_several_calls():
-    calls, (found,) = serve([["", "a" * BATCH_CHARACTERS, "", "bb"]])
-    assert list(map(len, calls)) == [2, 2]
-    assert (found.rows.tolist(), found.ends.tolist()) == ([1, 3], [BATCH_CHARACTERS, 2])
-
-
 def test_a_failed_call_leaves_nobody_waiting_and_later_calls_run():
     _, answers = serve([["fail"], ["a"], ["b" * BATCH_CHARACTERS]])
     assert [type(answer) for answer in answers] == [MemoryError, MemoryError, Found]
 
 
-def test_a_small_request_neither_joins_nor_waits_out_a_large_one():
-    large = "a" * BATCH_CHARACTERS
-    calls, _ = serve([["b"], [large] * 3, ["c"]])
-    assert [len(call[0]) for call in calls] == [1, len(large), 1, len(large), len(large)]
+def test_a_small_request_does_not_join_a_full_batch():
+    calls, _ = serve([["b"], ["a" * BATCH_CHARACTERS], ["c"]])
+    assert [len(call) for call in calls] == [1, 1, 1]

@@ -1,0 +1,92 @@
+"""The first stage: "IL-2 is made by T cells." gains the entities `IL-2` and `T cells`."""
+
+import bisect
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Self
+
+from bioner_tf.core.documents import Document, Entity, Offsets
+from bioner_tf.core.errors import BionerError
+from bioner_tf.model.folder import Model
+from bioner_tf.model.pipeline import Found, Pipeline
+from bioner_tf.stages.long_texts import FindInTexts, find_in_short_calls
+from bioner_tf.text.batching import passage_offsets
+
+_SENTENCES_A_CALL = 4096
+
+# A document's place in its batch, and an entity's start, end, label number and score.
+type _Record = tuple[int, int, int, int, float]
+
+
+@dataclasses.dataclass(frozen=True)
+class EntityStage:
+    """Replaces each document's entities with predictions, none of which leaves its passage.
+
+    Args:
+        labels: the names of the model's label numbers.
+        find_in_texts: the model's graph, such as `Pipeline.tag_text` or `Export.find`.
+        find_in_tokens: the same for documents that have `sentences`, if the graph takes tokens.
+    """
+
+    labels: tuple[str, ...]
+    find_in_texts: FindInTexts
+    find_in_tokens: Callable[[list[list[str]]], Found] | None = None
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        """The stage that runs a model in this process.
+
+        Args:
+            model: its weights must not change afterwards.
+        """
+        pipeline = Pipeline(model, is_final=True)
+        return cls(model.vocabulary.labels, pipeline.tag_text, pipeline.tag_tokens)
+
+    def __call__(self, documents: list[Document]) -> list[Document]:
+        entities: list[list[Entity]] = [[] for _ in documents]
+        found = itertools.chain(self._in_texts(documents), self._in_tokens(documents))
+        for index, start, end, label, score in found:
+            text = documents[index].text[start:end]
+            entities[index].append(Entity(start, end, self.labels[label], text, round(score, 4)))
+        return [
+            dataclasses.replace(document, entities=tuple(own))
+            for document, own in zip(documents, entities, strict=True)
+        ]
+
+    def _in_texts(self, documents: Sequence[Document]) -> Iterator[_Record]:
+        passages = [
+            (index, start, document.text[start:end])
+            for index, document in enumerate(documents)
+            if document.sentences is None
+            for start, end in passage_offsets(document)
+        ]
+        texts = [text for _, _, text in passages]
+        if not any(texts):
+            return
+        found = find_in_short_calls(self.find_in_texts, texts)
+        for row, start, end, label, score in found.records():
+            index, origin, _ = passages[row]
+            yield index, origin + start, origin + end, label, score
+
+    def _in_tokens(self, documents: Sequence[Document]) -> Iterator[_Record]:
+        given = ((i, offsets) for i, d in enumerate(documents) for offsets in _sentences(d))
+        for sentences in itertools.batched(given, _SENTENCES_A_CALL, strict=False):
+            if self.find_in_tokens is None:
+                raise BionerError("this tagger reads only text; give documents without sentences")
+            tokens = [[documents[i].text[a:b] for a, b in offsets] for i, offsets in sentences]
+            for row, start, end, label, score in self.find_in_tokens(tokens).records():
+                index, offsets = sentences[row]
+                yield index, offsets[start][0], offsets[end - 1][1], label, score
+
+
+def _sentences(document: Document) -> Sequence[Sequence[Offsets]]:
+    """The sentences that a document came with, cut where one runs into the next passage."""
+    if not (document.sentences and document.passages):
+        return document.sentences or ()
+    starts = [start for start, _ in passage_offsets(document)]
+    return [
+        list(part)
+        for sentence in document.sentences
+        for _, part in itertools.groupby(sentence, lambda token: bisect.bisect(starts, token[0]))
+    ]
