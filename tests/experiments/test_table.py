@@ -63,7 +63,7 @@ def test_the_findings_on_some_runs_are_provisional_and_compare_the_same_rows(tmp
     commit_table(tmp_path, "table2", (68, 70), seeds=1)
     text = sentences(tmp_path)
     for expected in (
-        "Provisional: 2 of Table 2's 25 runs",
+        "Provisional: Table 2 has 2 of its 25 runs",
         "over 2 of its 5 rows, is 1.7",
         "of the same rows is 6.7",
         "Within 1.5 of the paper: `blstm`. Further away: `glove-blstm` (-2.85).",

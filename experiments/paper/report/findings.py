@@ -41,7 +41,7 @@ def _scores(rows: list[Row], frozen: Rows) -> list[str]:
     if not measured:
         sentences = [f"**None of Table 2's {planned} runs is finished** under our reading."]
     else:
-        some = f"**Provisional: {done} of Table 2's {planned} runs are finished.**"
+        some = f"**Provisional: Table 2 has {done} of its {planned} runs.**"
         sentences = [some] if done < planned else []
         scope = "five F1 scores" if measured == rows else f"F1, over {len(measured)} of its 5 rows,"
         sentences.append(
