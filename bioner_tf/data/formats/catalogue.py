@@ -9,9 +9,10 @@ from bioner_tf.core.errors import BionerError
 _TABLES = ("csv", "tsv", "xlsx", "parquet")
 _CORPORA = ("conll", "pubtator", "bioc-xml", "bioc-json", "brat")
 _ANNOTATION_TOOLS = ("label-studio", "doccano", "prodigy", "huggingface")
-_ARTICLES = ("pubmed-xml", "medline", "jats")
+_ARTICLES = ("pubmed-xml", "medline", "pubmed-text", "jats", "europepmc-json", "europepmc-xml")
+_REFERENCES = ("ris", "bibtex", "wos")
 _BOTH = ("jsonl", *_TABLES, *_CORPORA, *_ANNOTATION_TOOLS)
-READABLE = ("text", *_BOTH, "xls", *_ARTICLES)
+READABLE = ("text", *_BOTH, "json", "xls", *_ARTICLES, *_REFERENCES)
 WRITABLE = (*_BOTH, "html", "terminal")
 # Their `read` gets a stream that can seek, and their `write` yields bytes.
 BINARY = ("xlsx", "xls", "parquet")
@@ -21,8 +22,11 @@ SUFFIXES = {
     **dict.fromkeys((".txt", ".text"), "text"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".conll", ".iob", ".iob2", ".bio", ".iobes"), "conll"),
-    **dict.fromkeys((".nbib", ".medline", ".ris"), "medline"),
+    **dict.fromkeys((".nbib", ".medline"), "medline"),
+    **dict.fromkeys((".bib", ".bibtex"), "bibtex"),
     **dict.fromkeys((".html", ".htm"), "html"),
+    ".ris": "ris",
+    ".ciw": "wos",
     ".csv": "csv",
     ".tsv": "tsv",
     ".xlsx": "xlsx",

@@ -3,50 +3,130 @@
 import re
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import conll, medline, pubtator, table
-from bioner_tf.data.formats.catalogue import SUFFIXES, split_name
+from bioner_tf.data.formats import conll, medline, pubmed_text, pubtator, table
+from bioner_tf.data.formats.catalogue import BINARY, SUFFIXES, split_name
 from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.refusals import refuse_other_programs, refuse_tagged_export
 
 _XML_ELEMENTS = {
     "collection": "bioc-xml",
     **dict.fromkeys(("PubmedArticleSet", "PubmedBookArticleSet", "PubmedArticle"), "pubmed-xml"),
+    **dict.fromkeys(("BookDocumentSet", "PubmedBookArticle"), "pubmed-xml"),
     **dict.fromkeys(("article", "pmc-articleset", "OAI-PMH"), "jats"),
+    **dict.fromkeys(("responseWrapper", "resultList"), "europepmc-xml"),
 }
 _XML_ELEMENT = re.compile(rf"<(?:!DOCTYPE\s+|\w+:)?(html|{'|'.join(_XML_ELEMENTS)})[\s/>]")
 _XML_COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.S)
 _JSON_START = re.compile(r'(\[\s*)?\{\s*"')
-_BIOC_KEY = re.compile(r'"(documents|passages|PubTator3)"\s*:\s*\[')
-_SHARED_SUFFIXES = (".txt", ".text", ".tsv", ".xml", ".json", ".html")
+# A BioC passage has an offset, unlike those in our own JSONL.
+_BIOC_KEY = re.compile(r'"(documents|PubTator3)"\s*:\s*\[|"passages"\s*:\s*\[(?!\s*\{\s*"start")')
+_EUROPE_PMC_KEY = re.compile(r'"resultList"\s*:\s*\{|"(abstractText|authorString)"\s*:')
+_WHOLE_OBJECT_LINE = re.compile(r"\{[^\n]*(\}[ \t\r]*\n|\Z)")
+# What opens a record of each export. Some databases write lines of their own above it.
+_EXPORTS = {
+    "ris": re.compile(r"^[ \t]*TY[ \t]+- +\w+.*\n\s*[A-Z][A-Z0-9][ \t]+-\s", re.M),
+    "wos": re.compile(r"\AFN .*\n\s*VR \d|^PT [A-Z]\s*\n[A-Z][A-Z0-9] ", re.M),
+    "bibtex": re.compile(r"^[ \t]*@[A-Za-z]+\s*[{(][^,\n]{0,200},\s*[\w-]+\s*=", re.M),
+}
+_PREAMBLE_CHARACTERS = 2000
+_SHARED_SUFFIXES = (".txt", ".text", ".tsv", ".xml", ".json", ".html", ".htm", ".xls")
 _FIRST_LINES = 30
-# The surest signs first. A table's header shows its own separator.
-_BY_LINES = {"pubtator": pubtator, "medline": medline, "csv": table, "conll": conll}
 
 
 def recognise_binary(name: str, head: bytes) -> str | None:
+    """The format of a file that is not text, or else None. One without a reader is refused.
+
+    Args:
+        name: the file's name.
+        head: its first bytes, decompressed.
+    """
+    refuse_other_programs(name, head)
     if head.startswith(b"PAR1\x15"):
         return "parquet"
-    if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+    if head.startswith(b"PK\3\4"):
         return "xlsx"
-    return None
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        return "xls"
+    suffix = split_name(name)[1]
+    # Some sites name a text table .xls, so that Excel opens it.
+    return SUFFIXES[suffix] if SUFFIXES.get(suffix) in BINARY and suffix != ".xls" else None
 
 
 def recognise(name: str, head: bytes, options: ReadOptions = DEFAULT_OPTIONS) -> str:
+    """The format of a text file.
+
+    Args:
+        name: the file's name.
+        head: its first bytes, as UTF-8.
+        options: a chosen text column speaks for a table.
+    """
     suffix = split_name(name)[1]
     if not head and suffix in (".xml", ".nxml", ".csv", ".tsv"):
         raise BionerError("the file is empty; export or fetch it again", name)
+    text = head.decode("utf-8-sig", errors="replace").lstrip()
+    if SUFFIXES.get(suffix) in ("ris", "medline"):  # Each is often named like the other.
+        if medline.resembles(_first_lines(text)):
+            return "medline"
+        return _export(text) or SUFFIXES[suffix]
     if suffix in SUFFIXES and suffix not in _SHARED_SUFFIXES:
         return SUFFIXES[suffix]
-    text = head.decode("utf-8-sig", errors="replace").lstrip()
-    if suffix in (".xml", ".html") or text.startswith(("<?xml", "<!")) or _XML_ELEMENT.match(text):
-        if element := _XML_ELEMENT.search(_XML_COMMENT.sub("", text)):
-            if element[1] == "html":  # It may hold an <article> too.
-                raise BionerError("is a web page; save its text, or fetch the article's XML", name)
-            return _XML_ELEMENTS[element[1]]
-        raise BionerError("not BioC, PubMed or JATS XML; name its format with --format", name)
+    is_markup = suffix in (".xml", ".html", ".htm") or text.startswith(("<?xml", "<!"))
+    if is_markup or _XML_ELEMENT.match(text):
+        return _xml_format(name, text)
     if suffix == ".json" or _JSON_START.match(text):
-        return "bioc-json" if _BIOC_KEY.search(text) or text.startswith("[") else "jsonl"
-    lines = [line for line in re.split("[\r\n]+", text) if line.strip()][:_FIRST_LINES]
-    found = [format for format, module in _BY_LINES.items() if lines and module.resembles(lines)]
-    if found == ["csv", "conll"] and lines[0][:4].lower() == "text" and " " not in "".join(lines):
-        return "conll"  # Under its header, each row opens with a single token.
-    return found[0] if found else "tsv" if suffix == ".tsv" else "text"
+        return _json_format(text)
+    if format := _by_lines(text, options):
+        return format
+    if suffix in (".tsv", ".xls"):
+        return "tsv"
+    refuse_tagged_export(name, text)
+    return "text"
+
+
+def _xml_format(name: str, text: str) -> str:
+    if not (element := _XML_ELEMENT.search(_XML_COMMENT.sub("", text))):
+        raise BionerError(
+            "not BioC, PubMed or JATS XML, nor Europe PMC's; export references as RIS, "
+            "or name the format with --format",
+            name,
+        )
+    if element[1] == "html":  # It may hold an <article> too.
+        raise BionerError("is a web page; save its text, or fetch the article's XML", name)
+    return _XML_ELEMENTS[element[1]]
+
+
+def _json_format(text: str) -> str:
+    if _BIOC_KEY.search(text):
+        return "bioc-json"
+    if _EUROPE_PMC_KEY.search(text):
+        return "europepmc-json"
+    return "jsonl" if _WHOLE_OBJECT_LINE.match(text) else "json"
+
+
+def _by_lines(text: str, options: ReadOptions) -> str | None:
+    """The surest signs come first."""
+    if not (lines := _first_lines(text)):
+        return None
+    if pubtator.resembles(lines):
+        return "pubtator"
+    if medline.resembles(lines):
+        return "medline"
+    if format := _export(text):
+        return format
+    if pubmed_text.resembles(text):
+        return "pubmed-text"
+    if not table.resembles(lines, options):
+        return "conll" if conll.resembles(lines) else None
+    # CoNLL may have a header too, but then each row opens with a single token.
+    is_tokens = lines[0][:4].lower() == "text" and " " not in "".join(lines)
+    # A table's header shows its own separator, so "csv" serves for tabs as well.
+    return "conll" if is_tokens and conll.resembles(lines) else "csv"
+
+
+def _export(text: str) -> str | None:
+    start = re.sub("\r\n?", "\n", text[:_PREAMBLE_CHARACTERS])
+    return next((format for format, opening in _EXPORTS.items() if opening.search(start)), None)
+
+
+def _first_lines(text: str) -> list[str]:
+    return [line for line in re.split("[\r\n]+", text) if line.strip()][:_FIRST_LINES]

@@ -56,7 +56,9 @@ class _Chunks(io.RawIOBase):
 
 def peek(stream: IO[bytes]) -> Content:
     """Look at the start of a stream without losing it: pipes and remote files cannot seek."""
-    return _content(iter(lambda: stream.read(_HEAD_BYTES), b""))
+    # At a cut in compressed data, `read` would drop what it has already unpacked.
+    read = stream.read1 if isinstance(stream, io.BufferedReader) else stream.read
+    return _content(iter(lambda: read(_HEAD_BYTES), b""))
 
 
 def decompress(content: Content, name: str) -> Content:

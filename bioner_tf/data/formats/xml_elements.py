@@ -3,7 +3,7 @@
 import html
 import io
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import IO, Any, cast
 
 from lxml import etree
@@ -17,16 +17,16 @@ Element = Any
 _CHUNK = 1 << 16
 # XML allows nothing before its declaration. Moved behind it, blank lines still count.
 _LATE_DECLARATION = re.compile(rb"\A(\s+)(<\?xml[^>]*>)")
-_LAYOUT = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
-# These repeat a formula in another notation, or hold an identifier or a bibliography's fields.
-_NOT_PROSE = frozenset({"tex-math", "annotation", "annotation-xml", "object-id", "ref-list"})
-# JATS's marks of citations and footnotes, which would turn `IL-2` into `IL-23`.
-_NOTE_TYPES = frozenset({"bibr", "fn", "table-fn"})
-_NOTE_AT_WORD = re.compile(r"(?<=\w)\x01|\x02(?=\w)")
 
 
 def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
-    """Yield each element with one of the tags, in any namespace, and then free it."""
+    """Yield each element with one of the tags, in any namespace, and then free it.
+
+    Args:
+        stream: the file's bytes.
+        name: the file's name, for errors.
+        tags: the names of the elements that are records.
+    """
     wanted = [f"{{*}}{tag}" for tag in tags]
     parser = etree.XMLPullParser(
         tag=wanted,
@@ -73,6 +73,7 @@ def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
 
 
 def local_name(element: Element) -> str:
+    """An element's tag without its namespace."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
@@ -80,33 +81,16 @@ def exact_text(element: Element | None) -> str:
     """All the text in an element, white space included."""
     if element is None:
         return ""
-    return "".join(_texts(element, (), ())) if len(element) else element.text or ""
+    return "".join(_texts(element)) if len(element) else element.text or ""
 
 
-def paragraphs(element: Element | None, blocks: Container[str] = ()) -> list[str]:
-    """The prose in an element, without its indentation, cut at the borders of `blocks`."""
-    text = "" if element is None else "".join(_texts(element, blocks, _NOTE_TYPES))
-    text = _NOTE_AT_WORD.sub(" ", text).replace("\1", "").replace("\2", "")
-    return [tidy for part in text.split("\0") if (tidy := _LAYOUT.sub(" ", part).strip())]
-
-
-def _texts(root: Element, blocks: Container[str], notes: Container[str]) -> Iterator[str]:
-    """Yield text in order, with U+0 at block borders and U+1, U+2 around notes: XML has none."""
-    walk = etree.iterwalk(root, events=("start", "end"))
-    for event, element in walk:
-        tag = local_name(element)
-        if tag in blocks:
-            yield "\0"
-        if tag == "xref" and element.get("ref-type") in notes:
-            yield "\1" if event == "start" else "\2"
+def _texts(root: Element) -> Iterator[str]:
+    for event, element in etree.iterwalk(root, events=("start", "end")):
         if event == "end":
-            if element is not root:
-                yield element.tail or ""
+            yield "" if element is root else element.tail or ""
         elif element.tag is etree.Entity:
             # The DTD that defines names like `&alpha;` is not loaded, but HTML has them too.
             yield html.unescape(element.text)
-        elif tag in _NOT_PROSE:
-            walk.skip_subtree()
         else:
             yield element.text or ""
 
