@@ -24,7 +24,6 @@ _VERBATIM_ESCAPE = re.compile(r"\\(?=[_%&#])|[{}]")
 
 # Each fault is reported here, with its file and line.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
-logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
 
 def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
@@ -75,7 +74,8 @@ def _reference(entry: Entry, strings: dict[str, str], origin: Origin) -> Referen
     metadata: dict[str, Any] = {key: one_or_all(values) for key, values in fields.items()}
     metadata["year"] = year_in(metadata.get("year") or metadata.get("date")) or metadata.get("year")
     metadata["key"] = entry.key if pmid else metadata.get("key")
-    return Reference(pmid or entry.key, title, abstract, metadata, origin)
+    reference_id = pmid or entry.key.removeprefix("PMID:")  # As Europe PMC makes its keys.
+    return Reference(reference_id, title, abstract, metadata, origin)
 
 
 def _expanded(value: str, strings: dict[str, str]) -> str:

@@ -22,10 +22,18 @@ from bioner_tf.data.formats.records import Origin, Record, origin_of, title_pass
 # What databases and reference managers call these columns, as `plain_name` spells them.
 # Where a record has several of a kind, the one listed first counts.
 TEXT_NAMES = ("text", "abstract", "abstractnote", "abstracttext", "ab")
-TITLE_NAMES = ("title", "articletitle", "documenttitle", "titleprimary", "primarytitle", "ti")
+TITLE_NAMES = (
+    "title",
+    "articletitle",
+    "documenttitle",
+    "itemtitle",
+    "titleprimary",
+    "primarytitle",
+    "ti",
+)
 _PMID_NAMES = ("pmid", "pubmedid", "medlinepmid", "pm")
-ID_NAMES = ("id", *_PMID_NAMES, "eid", "ut", "utuniquewosid", "centralid", "lensid")
-_WEB_OF_SCIENCE_TAGS = ("ti", "ab", "pm", "ut")
+ID_NAMES = ("id", *_PMID_NAMES, "eid", "ut", "utuniquewosid", "utuniqueid", "centralid", "lensid")
+_TAGS = ("ti", "ab", "pm", "ut")
 _AUTHOR_NAMES = frozenset({"author", "authors", "authorstring", "authornames", "au"})
 _NOT_TEXT_NAMES = frozenset({*TITLE_NAMES, *ID_NAMES, "year", "journal", "doi", "metadata"})
 
@@ -188,20 +196,31 @@ def match_columns(
         id_column: the chosen one, if any.
     """
     by_plain_name = {plain_name(name): name for name in reversed(names)}
-    # Web of Science's two-letter names count only together: "Ti" alone may be titanium.
-    has_tags = "ti" in by_plain_name and not by_plain_name.keys().isdisjoint(("ab", "pt"))
+    known_names = _known_names(by_plain_name)
 
     def among(known: tuple[str, ...], chosen: str | None = None) -> list[Hashable]:
-        if chosen in names and chosen:
+        if not chosen:
+            return [known_names[name] for name in known if name in known_names]
+        if chosen in names:
             return [chosen]
-        wanted = [plain_name(chosen)] if chosen else known
-        if not (chosen or has_tags):
-            wanted = [name for name in known if name not in _WEB_OF_SCIENCE_TAGS]
-        return [by_plain_name[name] for name in wanted if name and name in by_plain_name]
+        return [name for plain, name in by_plain_name.items() if plain == plain_name(chosen) != ""]
 
     text = next(iter(among(TEXT_NAMES, text_column)), None)
     title = next(iter(among(TITLE_NAMES)), None)
     return Columns(None if title == text else title, text, tuple(among(ID_NAMES, id_column)))
+
+
+def _known_names(names: dict[str, Hashable]) -> dict[str, Hashable]:
+    """Columns by their plain names, allowing for those that one database uses in its own way."""
+    known = dict(names)
+    if "ti" not in names or names.keys().isdisjoint(("ab", "pt", "ty")):
+        for tag in _TAGS:  # They count only together: "Ti" alone may be titanium.
+            known.pop(tag, None)
+    elif "pt" in names:  # Web of Science keeps keywords under "ID".
+        known.pop("id", None)
+    if "displayname" in names and "citedbycount" in names:  # OpenAlex
+        known.setdefault("title", names["displayname"])
+    return known
 
 
 def _prose(record: Mapping[Any, Any], key: Hashable | None, origin: Origin) -> str:

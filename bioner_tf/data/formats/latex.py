@@ -1,6 +1,7 @@
 """Turn the LaTeX in a title, abstract or formula into plain characters."""
 
 import functools
+import logging
 import re
 import unicodedata
 
@@ -10,7 +11,11 @@ from pylatexenc.latex2text import LatexNodes2Text
 # So only what is plainly markup goes to the decoder.
 _MARKUP = re.compile(
     r"""
-      (?P<math> \$ (?=[^$]{0,300}[\\^_]|[^$\s]{1,20}\$) [^$\s] (?:[^$]{0,300}[^$\s])? \$ (?!\d) )
+      (?P<math>
+        \$ (?!\s | [\d.,]+\s+[A-Za-z])              # but not a price: $5 per dose
+        (?= [^$]{0,300}[\\^_<>=] | [^$\s]{1,20}\$ )
+        [^$]{0,300} [^$\s] \$ (?!\d+\s)
+      )
     | \\ [`'^"~=.] (?: \{\\?\w?\} | \\?\w )        # an accent: \"o
     | \\ [cvuHkrdb] (?: \{\\?\w\} | [ ]\w )        # an accent named by a letter: \c{c}
     | \\ (?P<command> [A-Za-z]+ ) (?P<argument> (?=\{[^}]) )?
@@ -24,7 +29,12 @@ _FONT_SWITCHES = frozenset({"it", "bf", "em", "rm", "sc", "sl", "tt", "itshape",
 _SCRIPT_MARK = re.compile(r"(?<!\\)[\^_]")
 # The packages upgreek and textgreek have their own names for Greek letters.
 _GREEK_COMMAND = re.compile(r"\\(?:[uU]p|text)([A-Za-z]+)")
+# pylatexenc knows these only when it writes LaTeX.
+_SYMBOLS = {r"\textless": "<", r"\textgreater": ">"}
 _DECODER = LatexNodes2Text()
+
+# It would log each command that lacks its arguments.
+logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
 
 def from_latex(text: str) -> str:
@@ -46,7 +56,7 @@ def _plain(found: re.Match[str]) -> str:
         return _decoded(markup) if _is_letter(found["command"]) else ""
     if markup in ("~", "\\\\"):
         return " "
-    return _decoded(markup) or (markup if found["command"] else "")
+    return _SYMBOLS.get(markup) or _decoded(markup) or (markup if found["command"] else "")
 
 
 def _is_letter(command: str | None) -> bool:

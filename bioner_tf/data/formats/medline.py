@@ -44,7 +44,7 @@ def _opens_record(previous: str, line: str) -> bool:
 
 def _document(lines: list[NumberedLine], name: str) -> Document:
     fields, origin = _fields(lines, name), Origin(name, lines[0][0])
-    if not (ids := fields["PMID"] or fields["PMC"]):
+    if not (ids := fields["PMID"] or fields["PMC"] or fields["OID"]):  # OID is ERIC's.
         raise origin.error("this record has no PMID or PMC field; export it in PubMed format")
     others = zip(
         fields["OAB"], itertools.chain(fields["OABL"], itertools.repeat("eng")), strict=False

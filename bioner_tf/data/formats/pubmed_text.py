@@ -26,6 +26,7 @@ _NOTE = re.compile(
     r"|[A-Z][a-z]+[A-Za-z ]{0,40} (?:in|on|of|for|from) *\n {2,}"
 )
 _COPYRIGHT = re.compile(r"©|\(c\) |Copyright|Published by |This article is protected by copyright")
+_LONGEST_COPYRIGHT = 300
 _LABEL = re.compile(r"[A-Z][A-Z &/,()-]{2,60}: ")
 
 
@@ -71,20 +72,24 @@ def _document(lines: list[NumberedLine], origin: Origin) -> Document:
     if not year_in(citation) or any(each.startswith("In: ") for each in rest):
         title, rest = _NUMBER.sub("", citation, count=1), [title, *rest]  # A book has no citation.
     texts = [each for each in rest[1:] if not _NOTE.match(each)]  # The first lists the authors.
-    texts = [each for index, each in enumerate(texts) if not _is_copyright(each, index)]
+    abstracts = [each for index, each in enumerate(texts) if _is_abstract(each, index)]
     parts = [("title", _unwrapped(title))]
-    parts += [("abstract", section) for text in texts for section in _sections(text)]
+    parts += [("abstract", section) for text in abstracts for section in _sections(text)]
     metadata = {
         "year": source and int(source["year"]),
         "journal": source and source["journal"],
         "doi": identifiers.get("DOI"),
+        "copyright": " ".join(_unwrapped(each) for each in texts if each not in abstracts),
     }
     return sectioned(identifiers["PMID"], parts, metadata, origin)
 
 
-def _is_copyright(paragraph: str, index: int) -> bool:
-    """An abstract may end in its copyright, so the first paragraph must open with it to count."""
-    return bool((_COPYRIGHT.search if index else _COPYRIGHT.match)(paragraph))
+def _is_abstract(paragraph: str, index: int) -> bool:
+    """After the first, a short paragraph is the copyright, which may be just a publisher's name."""
+    if not index:
+        return not _COPYRIGHT.match(paragraph)
+    is_long = len(paragraph) > _LONGEST_COPYRIGHT or bool(_LABEL.match(paragraph))
+    return is_long and not _COPYRIGHT.search(paragraph[:_LONGEST_COPYRIGHT])
 
 
 def _paragraphs(lines: list[NumberedLine]) -> Iterator[str]:

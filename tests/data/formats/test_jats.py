@@ -1,6 +1,5 @@
 import pytest
 
-from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 
 ARTICLE = """<article{}><front><journal-meta><journal-title>J</journal-title></journal-meta>
@@ -27,13 +26,42 @@ ARTICLE = """<article{}><front><journal-meta><journal-title>J</journal-title></j
 )
 def test_each_block_is_a_paragraph(read, content):
     text = "IL2 gene\n\nShort.\n\nMethods\n\nCD4+ cells grew.\n\nA plot.\n\np50\n\np65"
-    assert read(content, "a.xml") == [Document("PMC7", text)]
+    (document,) = read(content, "a.xml")
+    assert (document.id, document.text) == ("PMC7", text)
+    assert [text[each.start : each.end] for each in document.passages] == text.split("\n\n")
+    assert [each.kind for each in document.passages[:3]] == ["title", "abstract", "body"]
+    assert document.metadata == {"journal": "J", "pmid": "5"}
 
 
-def test_the_mark_of_a_note_is_not_part_of_the_word(read):
-    mark = '<xref ref-type="bibr">3</xref>'
-    body = f'p53<sup>{mark}</sup>, IL-2{mark} [{mark}] Fig. 1<xref ref-type="fig">A</xref>'
-    assert read(f"<article><body>{body}</body></article>")[0].text == "p53 3, IL-2 3 [3] Fig. 1A"
+CITE = '<xref ref-type="bibr">{}</xref>'.format
+MATH = '<m:math xmlns:m="urn:m">\n <m:mi> κ </m:mi>\n</m:math>'
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (f"p53<sup>{CITE(3)}</sup>, IL-2{CITE(3)} bind", "p53, IL-2 bind"),
+        (f"STAT5<sup>{CITE(4)},5–{CITE(7)}</sup>.", "STAT5."),
+        (f"IL-4.{CITE('<sup>6</sup>')} Then", "IL-4. Then"),
+        (f"CD4<sup>+{CITE(7)}</sup> cells", "CD4+ cells"),
+        ('IL-7<xref ref-type="ref">8</xref> and IL-1<xref rid="d">9</xref>', "IL-7 and IL-1"),
+        (f"IL-1{CITE(9)}binds", "IL-1 binds"),
+        (f"IL-1 {CITE(9)}, {CITE(10)} binds", "IL-1 [9, 10] binds"),
+        (f"IL-1 [{CITE(9)}–{CITE(12)}] ({CITE(3)})", "IL-1 [9–12] (3)"),
+        (f"IL-1{CITE('Ota, 2001')}", "IL-1 Ota, 2001"),
+        ('Fig. 1<xref ref-type="fig">A</xref>, 10<sup>6</sup>', "Fig. 1A, 106"),
+        ("NF-<inline-formula><tex-math>$\\kappa$</tex-math></inline-formula>B", "NF-κB"),
+        (f"NF-<alternatives><tex-math>$\\kappa$</tex-math>{MATH}</alternatives>B", "NF-κB"),
+        (
+            "TGF-<inline-formula><tex-math>\\documentclass{minimal}\\begin{document}"
+            "$$\\upbeta_{1}$$\\end{document}</tex-math></inline-formula>",
+            "TGF-β1",
+        ),
+    ],
+    ids=range(13),
+)
+def test_citations_and_formulas_leave_names_whole(read, body, text):
+    assert read(f"<article><body>{body}</body></article>")[0].text == text
 
 
 def test_a_web_page_is_not_passed_off_as_an_empty_article(read, caplog):
@@ -45,7 +73,7 @@ def test_a_web_page_is_not_passed_off_as_an_empty_article(read, caplog):
 
 def test_a_note_before_a_word_stays_out_of_it(read):
     body = '<p><xref ref-type="table-fn">a</xref>CD4</p>'
-    assert read(f"<article><body>{body}</body></article>")[0].text == "a CD4"
+    assert read(f"<article><body>{body}</body></article>")[0].text == "CD4"
 
 
 @pytest.mark.parametrize("declaration", ["", "<?xml version='1.0'?>"])

@@ -1,6 +1,6 @@
 import pytest
 
-from bioner_tf.core.documents import Document
+from bioner_tf.core.documents import Document, Passage
 from bioner_tf.core.errors import BionerError
 
 
@@ -8,7 +8,7 @@ def citation(title, rest=""):
     return (
         "<PubmedArticle><MedlineCitation><PMID>1</PMID>"
         f"<Article><ArticleTitle>{title}</ArticleTitle>{rest}</Article>"
-        "<OtherAbstract><AbstractText>Autre</AbstractText></OtherAbstract>"
+        "<OtherAbstract Type='Publisher' Language='fre'><AbstractText>Autre</AbstractText></OtherAbstract>"
         "<CommentsCorrections><PMID>9</PMID></CommentsCorrections>"
         "</MedlineCitation></PubmedArticle>\n"
     )
@@ -24,7 +24,9 @@ def test_title_and_sections_with_their_markup(read):
     content = (
         f"<PubmedArticleSet>{citation('<i>IL2</i> gene', abstract)}{deleted}</PubmedArticleSet>"
     )
-    assert read(content) == [Document("1", "IL2 gene\n\nAIM: CD4+ cells grow.\n\nMore.")]
+    parts = (Passage(0, 8, "title"), Passage(10, 31, "abstract"), Passage(33, 38, "abstract"))
+    text = "IL2 gene\n\nAIM: CD4+ cells grow.\n\nMore."
+    assert read(content) == [Document("1", text, passages=parts)]
 
 
 def test_a_cut_file_gives_its_whole_records_and_an_error(read):
@@ -53,3 +55,45 @@ def test_a_dtd_is_not_loaded(read, tmp_path):
 def test_deep_nesting_is_refused(read):
     with pytest.raises(BionerError, match="depth"):
         read(f"<PubmedArticleSet>{citation('<i>' * 5000 + '</i>' * 5000)}</PubmedArticleSet>")
+
+
+@pytest.mark.parametrize("language", ["Language='eng'", ""])
+def test_another_abstract_in_english_is_read(read, language):
+    assert read(citation("a").replace("Language='fre'", language))[0].text == "a\n\nAutre"
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    ["<BookDocumentSet>{}</BookDocumentSet>", "<PubmedBookArticle>{}</PubmedBookArticle>"],
+)
+def test_a_book_is_read_once(read, wrapper):
+    book = (
+        "<BookDocument><PMID>6</PMID><Book><BookTitle>B</BookTitle><PubDate><Year>1993</Year>"
+        "</PubDate></Book><Abstract><AbstractText>a</AbstractText></Abstract></BookDocument>"
+    )
+    found = [(each.id, each.text, each.metadata) for each in read(wrapper.format(book))]
+    assert found == [("6", "B\n\na", {"year": 1993})]
+
+
+def test_a_formula_is_whole_and_apart_from_its_neighbours(read):
+    math = "<m:math xmlns:m='urn:m'>\n <m:mi>CD4</m:mi>\n <m:mo>+</m:mo>\n</m:math>"
+    section = f"{math} cells follow<DispFormula>{math}</DispFormula>IL-2"
+    abstract = f"<Abstract><AbstractText Label='AIM'>{section}</AbstractText></Abstract>"
+    assert read(citation("a", abstract))[0].text == "a\n\nAIM: CD4+ cells follow\n\nCD4+\n\nIL-2"
+
+
+def test_metadata_is_the_citation_s_own(read):
+    journal = (
+        "<Journal><JournalIssue><PubDate><MedlineDate>1998 Dec-1999 Jan</MedlineDate></PubDate>"
+        "</JournalIssue><Title>Blood</Title></Journal>"
+    )
+    doi = "<ArticleIdList><ArticleId IdType='doi'>10.1/{}</ArticleId></ArticleIdList>".format
+    ending = (
+        "<MeshHeadingList><MeshHeading><DescriptorName>Mice</DescriptorName><QualifierName>blood"
+        "</QualifierName></MeshHeading></MeshHeadingList></MedlineCitation><PubmedData>"
+        f"<ReferenceList><Reference>{doi('cited')}</Reference></ReferenceList>{doi('own')}"
+        "</PubmedData>"
+    )
+    (document,) = read(citation("a", journal).replace("</MedlineCitation>", ending))
+    expected = {"year": 1998, "journal": "Blood", "doi": "10.1/own", "mesh": ["Mice"]}
+    assert document.metadata == expected

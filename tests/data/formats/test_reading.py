@@ -3,7 +3,9 @@ import io
 import random
 import tracemalloc
 import zlib
+from compression import bz2, lzma, zstd
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -12,9 +14,11 @@ from hypothesis import strategies as st
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import (
+    ReadOptions,
     read_annotated,
     read_inputs,
     read_stream,
+    records,
     streams,
     write_documents,
 )
@@ -38,7 +42,14 @@ SEEDS = {
     "pubmed-xml": "<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID><Article>"
     "<ArticleTitle>a</ArticleTitle></Article></MedlineCitation></PubmedArticle></PubmedArticleSet>",
     "medline": "PMID- 1\nTI  - a\n      b\n",
-    "jats": "<article><body><p>a</p></body></article>",
+    "jats": "<article><body><p>a<xref>1</xref></p></body></article>",
+    "ris": "TY  - JOUR\nTI  - a\nAB  - <i>b</i>\nc\nKW  - d\nER  - \n",
+    "wos": "FN x\nVR 1.0\nPT J\nTI a\n   b\nPY 2020\nER\nEF\n",
+    "bibtex": '@string{j = "J"}\n@article{k,\n title = {$\\alpha$ \\"{o}},\n journal = j # "x"\n}\n',
+    "pubmed-text": "1. J. 2020;1:1.\n\nA.\n\nOta A.\n\nB.\n\nPMID: 1\n",
+    "europepmc-json": '{"resultList": {"result": [{"id": "1", "source": "MED", "title": "a"}]}}',
+    "europepmc-xml": "<resultList><result><id>1</id><title>a</title></result></resultList>",
+    "json": '[{"id": 1, "title": "a", "abstract": "b", "year": 2020}]',
 }
 DEBRIS = [
     b"",
@@ -58,12 +69,18 @@ DEBRIS = [
 
 
 def check_any_bytes(read, data, format):
-    outcomes = []
-    for document in read(data, format=format, on_error=outcomes.append):
+    """Every file gives documents, errors, or a warning that it holds none. Never silence."""
+    errors = []
+    with mock.patch.object(records.logger, "warning") as warning:
+        documents = read(data, format=format, on_error=errors.append)
+    assert documents or errors or warning.called
+    for document in documents:
+        assert all(0 <= each.start <= each.end <= len(document.text) for each in document.passages)
         for entity in document.entities:
             assert document.text[entity.start : entity.end] == entity.text
-    for error in outcomes:
+    for error in errors:
         assert str(error).startswith("input") and "\n" not in str(error)
+    return documents
 
 
 @given(data=st.binary() | st.text().map(str.encode))
@@ -76,6 +93,7 @@ def test_any_bytes_give_documents_or_an_error(read, data):
 @given(seed=st.integers())
 def test_damaged_files_give_documents_or_an_error(read, format, seed):
     chance = random.Random(seed)
+    assert len(check_any_bytes(read, SEEDS[format].encode(), format)) == 1
     for _ in range(5):
         data = bytearray(SEEDS[format].encode())
         for _ in range(chance.randint(1, 3)):
@@ -221,3 +239,68 @@ def test_a_trimmed_entity_is_written_once(tmp_path, read, written):
     path = tmp_path / "a.jsonl"
     path.write_text('{"text": "IL-2 binds", "entities": [{"start": 0, "end": 5, "label": "x"}]}')
     assert len(read(written(read_annotated(path), "jsonl"))[0].entities) == 1
+
+
+def test_a_closed_standard_input_is_one_line(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(BionerError, match="standard input is closed"):
+        list(read_inputs("-"))
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma, zstd])
+def test_every_compression_is_read_and_its_damage_named(read, module):
+    packed = module.compress(b"id,text\n7,a\n")
+    assert read(packed, "a.csv.zst") == [Document("7", "a")]
+    for damaged in (packed[:-3], packed[:10] + b"\xff" * 9 + packed[19:]):
+        with pytest.raises(BionerError, match="data is cut off or damaged"):
+            read(damaged, "a.csv.zst")
+
+
+@pytest.mark.parametrize("count", [1, 3, 2000])
+@pytest.mark.parametrize(
+    ("format", "opening", "record"),
+    [
+        ("csv", "text\n", "a\n"),
+        ("medline", "", "PMID- 1\nTI  - a\n\n"),
+        ("ris", "", "TY  - JOUR\nTI  - a\nER  - \n"),
+        ("wos", "", "PT J\nTI a\nER\n"),
+        ("bibtex", "", "@article{k,\n title = {a}\n}\n"),
+        ("pubmed-text", "", "1. J. 2020;1.\n\na\n\nPMID: 1\n\n"),
+        ("json", "[", '{"text": "a"},'),
+        ("europepmc-json", '{"resultList": {"result": [', '{"title": "a"},'),
+        ("europepmc-xml", "<resultList>", "<result><title>a</title></result>"),
+    ],
+)
+def test_a_cut_just_after_a_record_does_not_cost_it(read, format, opening, record, count):
+    packer, errors = zlib.compressobj(wbits=31), []
+    cut = packer.compress((opening + record * count).encode()) + packer.flush(zlib.Z_SYNC_FLUSH)
+    assert [each.text for each in read(cut, "a", format, errors.append)] == ["a"] * count
+    assert [str(each) for each in errors] == [
+        "a: the gzip data is cut off or damaged; fetch the file again"
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("format", [each for each in SEEDS if each != "brat"])
+def test_utf_16_with_its_mark_is_read(read, format, encoding):
+    declaration = '<?xml version="1.0" encoding="UTF-16"?>' if SEEDS[format][0] == "<" else ""
+    documents = read(f"\ufeff{declaration}{SEEDS[format]}".encode(encoding), format=format)
+    assert documents == read(SEEDS[format], format=format) != []
+
+
+def test_another_encoding_is_given_and_a_stated_one_wins(read):
+    options = ReadOptions(encoding="cp1252")
+    assert read("text\n5 µg – ok".encode("cp1252"), "a.csv", options)[0].text == "5 µg – ok"
+    assert read("\ufefftext\nκB", "a.csv", options)[0].text == "κB"
+    xml = '<?xml version="1.0" encoding="UTF-8"?><article><body>κB</body></article>'
+    assert read(xml, "a.xml", options)[0].text == "κB"
+    with pytest.raises(BionerError, match="'klingon' is not an encoding"):
+        read("a", "a.txt", ReadOptions(encoding="klingon"))
+    with pytest.raises(BionerError, match="is not utf-16le throughout"):
+        read("ab".encode("utf-16")[:-1], "a.txt")
+
+
+@pytest.mark.parametrize("row", ["José,a", "a,José"])
+def test_the_refusal_of_another_encoding_names_the_option(read, row):
+    with pytest.raises(BionerError, match=r"a\.csv:2: .*--encoding"):
+        read(f"author,text\n{row}\n".encode("cp1252"), "a.csv")

@@ -38,6 +38,18 @@ from bioner_tf.data.formats.recognition import recognise
         ("a", "<?xml version='1.0'?>\n<collection>", "bioc-xml"),
         ("a.xml", "<!DOCTYPE PubmedArticleSet PUBLIC", "pubmed-xml"),
         ("a.xml", "<article xmlns='x'>", "jats"),
+        ("a.txt", "Title, abstract, and keywords were searched.", "text"),
+        ("a.txt", "TP53 - tumour protein\nAB - antibody\nTY - tyrosine", "text"),
+        ("a.txt", "PT 12 s\nAB negative", "text"),
+        ("a.txt", "1. Introduction\n\nIL-2 binds (PMID: 1).", "text"),
+        ("a.txt", "@lab(2020) found that", "text"),
+        ("stdin", "Title,Abstract\na,b\n", "csv"),
+        ("a.xls", "Title\tAbstract\na\tb\n", "csv"),
+        ("a.nbib", "TY  - JOUR\nTI  - a\n", "ris"),
+        ("a.json", '[{"text": "a"}]', "json"),
+        ("a.json", '{\n "text": "a"\n}', "json"),
+        ("a.json", '[{"id": "1", "passages": [{"offset": 0}]}]', "bioc-json"),
+        ("stdin", '{"text": "a b", "passages": [{"start": 0, "end": 1}]}\n', "jsonl"),
     ],
 )
 def test_formats(name, head, format):

@@ -4,6 +4,8 @@ import pytest
 
 from bioner_tf.core.documents import Document, Entity, Passage
 from bioner_tf.core.errors import BionerError
+from bioner_tf.data.formats import ReadOptions
+from bioner_tf.data.formats.entity_table import entity_table
 
 CLEAN = 'id,text\n7,"IL-2, ""p50""\nbinds"\n8,κB\n'
 
@@ -71,3 +73,67 @@ def test_offsets_count_the_spaces_that_open_a_cell(read):
 )
 def test_what_only_looks_ambiguous_is_read(read, content, text):
     assert [(each.id, each.text) for each in read(content, "a.csv")] == [("1", text)]
+
+
+def test_other_columns_are_metadata_even_without_a_name_of_their_own(read):
+    (document,) = read(",doi,year,text,year,note\n0,10.1/x,2020,a,2021,\n", "a.csv")
+    assert document.id == "1"
+    assert document.metadata == {
+        "column 1": "0",
+        "doi": "10.1/x",
+        "year": "2020",
+        "year (column 5)": "2021",
+    }
+
+
+def test_cells_that_spell_out_emptiness(read):
+    documents = read("pmid,title,text\nNA,NA,NaN\n1,A,null\n2,,NA\n", "a.csv")
+    assert [(each.id, each.text) for each in documents] == [
+        ("a.csv#1", ""),
+        ("1", "A"),
+        ("2", "NA"),
+    ]
+
+
+def test_titles_alone_are_read_with_a_message(read, caplog):
+    assert read("PMID,Title,Authors,Type\n7,A,Ota,Abstract\n", "a.csv")[0].text == "A"
+    assert "a.csv:1: there is no column of abstracts" in caplog.text
+
+
+def test_a_preamble_that_only_mentions_a_column_is_passed_over(read):
+    assert read("Abstract\n\nid;title;abstract\n7;A;b\n", "a.csv")[0].text == "A b"
+
+
+def test_a_chosen_column_makes_any_file_a_table(read):
+    options = ReadOptions(text_column="body", id_column="name")
+    assert read("name;Body\nx;a\n", "stdin", options) == [Document("x", "a")]
+
+
+def test_metadata_of_any_document_gets_a_column(written):
+    entity = Entity(0, 1, "X", "a")
+    documents = [
+        Document("1", "a", (entity,), metadata={"year": 2020, "label": "=x"}),
+        Document("2", "a", (entity,), metadata={"mesh": ["Mice", "Rats"], "=f": {"a": 1}}),
+    ]
+    assert written(documents, "csv").splitlines() == [
+        "id,start,end,label,text,score,year,metadata.label,mesh,'=f",
+        "1,0,1,X,a,,2020,'=x,,",
+        '2,0,1,X,a,,,,Mice; Rats,"{""a"": 1}"',
+    ]
+
+
+def test_greek_letters_bring_the_mark_that_excel_needs(written):
+    documents = [Document("1", "κB", (Entity(0, 2, "X", "κB"),))]
+    assert written(documents, "csv").startswith("\ufeffid,")
+    assert written(documents, "tsv").startswith("id\t")
+
+
+def test_rows_before_a_bad_record_are_still_given():
+    def documents():
+        yield Document("1", "a", (Entity(0, 1, "X", "a", ids=("x:1", "x:2")),))
+        raise BionerError("bad")
+
+    table = entity_table(documents())
+    assert next(table.rows) == ["1", 0, 1, "X", "a", None, "x:1; x:2"]
+    with pytest.raises(BionerError, match="bad"):
+        next(table.rows)
