@@ -77,23 +77,19 @@ def scan(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -
 def outdated(names: Sequence[str], citations: Callable[[str], Citations]) -> list[Sequence[int]]:
     """For each file, the keys of its citations that are revised later, or deleted.
 
-    Files count in the order given, or by their numbers if all have names like `pubmed26n0001.xml`.
+    Files count in the order given, but those with names like `pubmed26n0001.xml` by their numbers.
 
     Args:
         names: the files.
         citations: gives a file's `scan`. It is called once a file, and the result is not kept.
     """
-    numbers = [_NLM_NAME.match(PurePath(name).name) for name in names]
-    dates = [found.groups() for found in numbers if found]
-    order = range(len(names))
-    by_date = sorted(order, key=dates.__getitem__) if len(dates) == len(names) else order
     # For each key, 1 + the index of the file with its last word. Pages of an array take two bytes
     # a PMID, where a dict would take a hundred.
     blank = array("h" if len(names) < 2**15 else "i", [0]) * _PAGE
     pages: defaultdict[int, array[int]] = defaultdict(blank.__copy__)
     versions: defaultdict[int, list[int]] = defaultdict(list)
     result = [array("q") for _ in names]
-    for index in reversed(by_date):
+    for index in reversed(_oldest_first(names)):
         held, deleted = citations(names[index])
         for key in deleted:  # A file's deletions come after its citations.
             page = pages[key // _PAGE]
@@ -150,6 +146,14 @@ def outdated_in_files(names: Sequence[str], options: ReadOptions) -> list[Sequen
     found = outdated([names[i] for i in chosen], citations) if len(chosen) > 1 else []
     by_index = dict(zip(chosen, found, strict=False))
     return [by_index.get(index, ()) for index in range(len(names))]
+
+
+def _oldest_first(names: Sequence[str]) -> list[int]:
+    """The files' indices. Those that NLM numbered are sorted among their own places."""
+    matches = (_NLM_NAME.match(PurePath(name).name) for name in names)
+    numbers = {index: found.groups() for index, found in enumerate(matches) if found}
+    moved = dict(zip(numbers, sorted(numbers, key=numbers.__getitem__), strict=True))
+    return [moved.get(index, index) for index in range(len(names))]
 
 
 def _key(pmid: str | bytes, version: int | bytes) -> int:

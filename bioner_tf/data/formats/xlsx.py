@@ -90,8 +90,8 @@ def _records(workbook: CalamineWorkbook, name: str, options: ReadOptions) -> Ite
         for number, row in itertools.islice(enumerate(rows, 1), found.row + 1, None):
             if header.is_record(row):
                 yield attempt(header.document, row, Origin(place, number))
-    if fault and not has_table:
-        raise fault
+    if not has_table:
+        raise fault or BionerError("has no visible sheet with any cell; export it again", name)
     if skipped:
         Origin(name).warn(
             f"skipped sheets that are hidden or have no column to tag: {fields.listed(skipped)}"

@@ -48,7 +48,8 @@ def elements(stream: IO[bytes], name: str, *tags: str) -> Iterator[Element]:
         except etree.XMLSyntaxError as error:
             fault = error
         size += len(chunk)
-        for _, element in parser.read_events():
+        # Where a file is cut off, the parser closes the unfinished record as if it were whole.
+        for _, element in () if fault and not chunk else parser.read_events():
             if is_first:  # Only once, since each look copies the DTD.
                 _refuse_declared_entities(element, name)
                 is_first = False

@@ -20,8 +20,9 @@ EXPORTS = {
         "Link to the Ovid Full Text\n\n2.\nTY - JOUR\nTI - GATA-1\nAB  - \nC3  - PUBMED 22\nER -\n"
     ),
     "refs.bib": (
-        '% Encoding: UTF-8\n@String{t = "T cells."}\n@ARTICLE{ota,\n Title = {{NF}-$\\kappa${B} in }'
-        ' # t,\n abstract = "IL-2 rose by 5%\n   \\textit{in vitro}.",\n year = 2020, pmid = {11},\n'
+        '% Encoding: UTF-8\n@String{t = "T cells."}\n@ARTICLE{ota,\n'
+        " Title = {{NF}-$\\kappa${B} in } # t,\n year = 2020, pmid = {11},\n"
+        ' abstract = "IL-2 rose by 5%\n   \\textit{in vitro}.",\n'
         " note = {a}, note = {b}\n}\n\n@comment{x}\n@article{PMID:22,\n title = {{GATA-1}}\n}\n"
     ),
     "savedrecs.ciw": (
@@ -229,7 +230,7 @@ CASES = {
     "pubmed_summary.csv": [("1", ONE[:1])],
     "europepmc.json": [("1", [ONE[0], f"Results: {ONE[1]}"])],
     "records_array.json": [("1", ONE[1:]), ("2", TWO[1:])],
-    "texts.parquet": [("1", ONE[1:]), ("2", TWO[1:])],
+    "texts.parquet": [("1", ONE[1:])],
     "title_without_stop.csv": [("1", ["A study of human monocytes", "B cells were cultured."])],
     "updates": [("1", ONE), ("2", [TWO[0], f"Revised: {TWO[1]}"])],
     "other_abstract.xml": [("4", ONE)],

@@ -35,7 +35,9 @@ def test_the_names_that_tools_use(names):
 
 def test_names_that_one_database_uses_in_its_own_way():
     assert to_document({"Ti": "22", "text": "a"}, ORIGIN).text == "a"
-    assert to_document({"PT": "J", "TI": "a", "ID": "KEYWORDS", "UT": "W:1"}, ORIGIN).id == "W:1"
+    assert (
+        to_document({"PT": "J", "TI": "a", "AB": "", "ID": "KEYS", "UT": "W:1"}, ORIGIN).id == "W:1"
+    )
     work = {"display_name": "A", "abstract": "b"}
     assert to_document(work, ORIGIN).text == "b"
     assert to_document(work | {"cited_by_count": 1}, ORIGIN).text == "A b"

@@ -8,7 +8,8 @@ def citation(title, rest=""):
     return (
         "<PubmedArticle><MedlineCitation><PMID>1</PMID>"
         f"<Article><ArticleTitle>{title}</ArticleTitle>{rest}</Article>"
-        "<OtherAbstract Type='Publisher' Language='fre'><AbstractText>Autre</AbstractText></OtherAbstract>"
+        "<OtherAbstract Type='Publisher' Language='fre'>"
+        "<AbstractText>Autre</AbstractText></OtherAbstract>"
         "<CommentsCorrections><PMID>9</PMID></CommentsCorrections>"
         "</MedlineCitation></PubmedArticle>\n"
     )

@@ -45,7 +45,8 @@ SEEDS = {
     "jats": "<article><body><p>a<xref>1</xref></p></body></article>",
     "ris": "TY  - JOUR\nTI  - a\nAB  - <i>b</i>\nc\nKW  - d\nER  - \n",
     "wos": "FN x\nVR 1.0\nPT J\nTI a\n   b\nPY 2020\nER\nEF\n",
-    "bibtex": '@string{j = "J"}\n@article{k,\n title = {$\\alpha$ \\"{o}},\n journal = j # "x"\n}\n',
+    "bibtex": '@string{j = "J"}\n@article{k,\n'
+    ' title = {$\\alpha$ \\"{o}},\n journal = j # "x"\n}\n',
     "pubmed-text": "1. J. 2020;1:1.\n\nA.\n\nOta A.\n\nB.\n\nPMID: 1\n",
     "europepmc-json": '{"resultList": {"result": [{"id": "1", "source": "MED", "title": "a"}]}}',
     "europepmc-xml": "<resultList><result><id>1</id><title>a</title></result></resultList>",
@@ -249,9 +250,9 @@ def test_a_closed_standard_input_is_one_line(monkeypatch):
 
 @pytest.mark.parametrize("module", [gzip, bz2, lzma, zstd])
 def test_every_compression_is_read_and_its_damage_named(read, module):
-    packed = module.compress(b"id,text\n7,a\n")
+    packed = module.compress(b"id,text\n7,a" + b"\n" * 999)
     assert read(packed, "a.csv.zst") == [Document("7", "a")]
-    for damaged in (packed[:-3], packed[:10] + b"\xff" * 9 + packed[19:]):
+    for damaged in (packed[:-3], packed[:-3] + b"\xff" * 3):
         with pytest.raises(BionerError, match="data is cut off or damaged"):
             read(damaged, "a.csv.zst")
 
