@@ -50,7 +50,9 @@ def _document(lines: list[NumberedLine], name: str) -> Document:
         fields["OAB"], itertools.chain(fields["OABL"], itertools.repeat("eng")), strict=False
     )
     abstracts = [" ".join(fields["AB"])]
-    abstracts += [text for text, language in others if language == "eng" and text != NO_ABSTRACT]
+    abstracts += [
+        text for text, language in others if language == "eng" and NO_ABSTRACT not in text
+    ]
     parts = [("title", " ".join(fields["TI"] or fields["BTI"]))]
     parts += [("abstract", text) for text in abstracts]
     dois = (each for each in fields["AID"] + fields["LID"] if each.endswith(_DOI_MARK))

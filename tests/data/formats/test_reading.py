@@ -302,6 +302,6 @@ def test_another_encoding_is_given_and_a_stated_one_wins(read):
 
 
 @pytest.mark.parametrize("row", ["José,a", "a,José"])
-def test_the_refusal_of_another_encoding_names_the_option(read, row):
-    with pytest.raises(BionerError, match=r"a\.csv:2: .*--encoding"):
+def test_another_encoding_is_refused_in_any_column(read, row):
+    with pytest.raises(BionerError, match=r"a\.csv:2: .*Jos.* is not UTF-8"):
         read(f"author,text\n{row}\n".encode("cp1252"), "a.csv")

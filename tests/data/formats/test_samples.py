@@ -49,7 +49,7 @@ CITATIONS = {
     "pubmed_xml/pubmed1.xml": (2, 1, 1),
     "pubmed_xml/pubmed6_mathml.xml": (1, 1, 1),
     "pubmed_xml/book.xml": (1, 1, 1),
-    "pubmed_xml/pubmedsample18n0001.xml.gz": (177, 109, 179),
+    "pubmed_xml/pubmedsample18n0001.xml.gz": (177, 112, 183),  # Four are OtherAbstracts.
     "medline/biopython_result3.txt": (1, 1, 1),
     "medline/pubmed_export_crlf.nbib": (26, 22, 22),
     "medline/pmc_medlars.txt": (5, 4, 4),  # The fifth AB field is empty.
