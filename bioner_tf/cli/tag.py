@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _looks_like_text(name: str) -> bool:
-    return " " in name and not os.path.exists(name) and not local_matches(name)  # noqa: PTH110 (any length)
+    return " " in name and not os.path.lexists(name) and not local_matches(name)
 
 
 def _tagged(documents: Iterator[Document], args: argparse.Namespace) -> Iterator[Document]:
