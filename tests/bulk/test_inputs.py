@@ -64,6 +64,7 @@ def test_loops_of_links_end_and_a_dangling_one_is_left_to_a_worker(write_input, 
         (folder / name).symlink_to(folder.parent)
     (folder / "gone.jsonl").symlink_to(tmp_path / "nowhere")
     assert found(f"{tmp_path}/in/**/*.jsonl") == ["a", "g"]
+    assert found(f"{folder}/gone.jsonl") == ["g"]
 
 
 @pytest.mark.parametrize("pattern", ["*/*.jsonl", "**/*.jsonl", "**.jsonl", "20*/**", "*/a.jsonl"])
@@ -77,3 +78,10 @@ def test_a_folder_that_a_pattern_may_not_search_is_named_once(
     monkeypatch.setattr("os.access", lambda path, _: path != closed)
     assert found(f"{tmp_path}/in/{pattern}") == ["a"]
     assert caplog.messages == [f"{closed}: skipped, since you may not read this folder"]
+
+
+def test_a_named_folder_that_may_not_be_read_is_refused(write_input, monkeypatch):
+    folder = write_input("a.jsonl").parent
+    monkeypatch.setattr("os.access", lambda path, _: path != folder)
+    with pytest.raises(BionerError, match="in: Permission denied"):
+        found(str(folder))

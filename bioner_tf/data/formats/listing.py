@@ -101,10 +101,12 @@ def _paths(given: str) -> Iterator[tuple[Path, bool]]:
 def _readable_files(
     given: str, format: str | None, is_ignored: Callable[[Path], bool]
 ) -> list[str]:
-    if given == STANDARD_STREAM or (os.path.exists(given) and not Path(given).is_dir()):  # noqa: PTH110
+    if given == STANDARD_STREAM or (os.path.lexists(given) and not Path(given).is_dir()):
         return [given]
     if fixed_start(given) == given and not Path(given).exists():
         raise BionerError(os.strerror(errno.ENOENT), given)
+    if Path(given).is_dir() and not may_enter(Path(given)):
+        raise BionerError(os.strerror(errno.EACCES), given)
     if not (paths := list(_paths(given))):
         raise BionerError("no file matches this name or pattern", given)
     redirections = _fresh_redirections()
