@@ -12,17 +12,22 @@ UNREACHABLE = (
 
 
 def trimmed(document: Document) -> Document:
-    """Entities lose the white space at their borders, and fragments with no more between them join.
+    """A document's entities as they count for training and scoring.
 
-    Annotators select a space too many, and brat splits an entity at a line break.
+    Each loses the white space at its borders, since annotators select a space too many. Fragments
+    with only white space between them join, since brat splits an entity at a line break. A
+    prediction that repeats a person's annotation, as in a tagged gold file, counts once.
     """
     if document.sentences is not None:  # Its entities already follow its tokens.
         return document
-    entities = (_trimmed_entity(entity, document.text) for entity in document.entities)
-    return dataclasses.replace(document, entities=tuple(entities))
+    entities = [trimmed_entity(entity, document.text) for entity in document.entities]
+    annotated = {each.identity for each in entities if each.score is None}
+    once = (each for each in entities if each.score is None or each.identity not in annotated)
+    return dataclasses.replace(document, entities=tuple(once))
 
 
-def _trimmed_entity(entity: Entity, text: str) -> Entity:
+def trimmed_entity(entity: Entity, text: str) -> Entity:
+    """An entity of `text` without white space at its borders or as its only gaps."""
     pieces: list[Offsets] = []
     for start, end in entity.pieces:
         if words := text[start:end].strip():
@@ -36,7 +41,9 @@ def _trimmed_entity(entity: Entity, text: str) -> Entity:
         return entity
     start, end = pieces[0][0], pieces[-1][1]
     fragments = tuple(pieces) if len(pieces) > 1 else ()
-    return Entity(start, end, entity.label, text[start:end], entity.score, fragments)
+    return dataclasses.replace(
+        entity, start=start, end=end, text=text[start:end], fragments=fragments
+    )
 
 
 def to_sentences(document: Document) -> tuple[list[Sentence], list[Entity]]:

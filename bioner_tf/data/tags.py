@@ -18,7 +18,9 @@ def parse_tag(tag: str) -> tuple[str, str]:
     if tag.upper() == OUTSIDE:
         return OUTSIDE, ""
     if letter.upper() not in _ROLES or not label:
-        raise ValueError(f"{tag!r} is not a tag; write O, or B-, I-, E-, S-, L- or U- and a label")
+        raise ValueError(
+            f"{tag!r:.80} is not a tag; write O, or B-, I-, E-, S-, L- or U- and a label"
+        )
     return _ROLES[letter.upper()], label
 
 

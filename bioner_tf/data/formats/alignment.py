@@ -22,15 +22,50 @@ def align(
 
     Formats differ in their white space and in where documents end, so these offsets count only
     the other characters, from the start of the file. Any other difference is an error.
+
+    Args:
+        gold: the documents with the right entities.
+        predicted: the same text with predictions.
     """
-    gold_ids, predicted_ids = ([each.id for each in side] for side in (gold, predicted))
-    if gold_ids != predicted_ids and sorted(gold_ids) == sorted(predicted_ids):
-        gold, predicted = (sorted(side, key=lambda each: each.id) for side in (gold, predicted))
+    gold, predicted = _in_one_order(gold, predicted)
     if all(origin_of(document).format == "conll" for document in (*gold, *predicted)):
         _compare_tokens(gold, predicted)
     else:
         _compare_texts(gold, predicted)
     return list(_entities(gold)), list(_entities(predicted))
+
+
+def align_tags(
+    gold: Sequence[Document], predicted: Sequence[Document]
+) -> list[tuple[list[str], list[str]]]:
+    """Return the tags of each gold sentence and the predicted ones, as two CoNLL files state them.
+
+    Args:
+        gold: the documents with the right tags.
+        predicted: the same tokens with predictions.
+    """
+    for origin in map(origin_of, (*gold, *predicted)):
+        if origin.format != "conll":
+            raise BionerError(
+                "is not CoNLL, so it has no tags for --rule; leave that out", origin.name
+            )
+    gold, predicted = _in_one_order(gold, predicted)
+    _compare_tokens(gold, predicted)
+    found = (tag for document in predicted for tags in conll.file_tags(document) for tag in tags)
+    return [
+        (tags, list(itertools.islice(found, len(tags))))
+        for document in gold
+        for tags in conll.file_tags(document)
+    ]
+
+
+def _in_one_order(
+    gold: Sequence[Document], predicted: Sequence[Document]
+) -> tuple[Sequence[Document], Sequence[Document]]:
+    gold_ids, predicted_ids = ([each.id for each in side] for side in (gold, predicted))
+    if gold_ids != predicted_ids and sorted(gold_ids) == sorted(predicted_ids):
+        gold, predicted = (sorted(side, key=lambda each: each.id) for side in (gold, predicted))
+    return gold, predicted
 
 
 def _difference(

@@ -5,12 +5,15 @@ from typing import IO
 
 from bioner_tf.core.documents import Document
 from bioner_tf.data.formats import bioc
+from bioner_tf.data.formats.bioc_layout import Node
 from bioner_tf.data.formats.json_stream import Cursor
 from bioner_tf.data.formats.json_values import dumps
+from bioner_tf.data.formats.losses import unheld
 from bioner_tf.data.formats.records import Record, attempt
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+    """Yield a document or a fault for each record of the file called `name`."""
     cursor, reader = Cursor(stream, name), bioc.Reader()
     while start := cursor.peek():
         for _ in cursor.items() if start == "[" else [None]:
@@ -18,8 +21,9 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
-    collection: bioc.Node = {}
-    early: bioc.Node | None = None
+    """Yield one collection, a document at a time."""
+    collection: Node = {}
+    early: Node | None = None
     for document in documents:
         own_collection, record = bioc.to_record(document)
         if early is None:
@@ -30,19 +34,24 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     if early is None:
         yield '{"documents": ['
     # A file may state the collection's fields after its documents.
-    fields: bioc.Node = dict.fromkeys(bioc.COLLECTION_FIELDS, "") | {"infons": {}} | collection
+    fields: Node = dict.fromkeys(bioc.COLLECTION_FIELDS, "") | {"infons": {}} | collection
     late = [key for key in _own_fields(fields) if key not in (early or ())]
     yield "\n]" + "".join(f", {dumps(key)}: {dumps(fields[key])}" for key in late) + "}\n"
 
 
-def _own_fields(collection: bioc.Node) -> bioc.Node:
+def losses(document: Document) -> Iterator[str]:
+    """Say what BioC cannot hold of a document."""
+    return unheld(document, "bioc-json")
+
+
+def _own_fields(collection: Node) -> Node:
     """Passages beside the documents were read as one more document."""
     return {key: value for key, value in collection.items() if key != "passages"}
 
 
 def _collection(cursor: Cursor, reader: bioc.Reader) -> Iterator[Record]:
     start = cursor.origin
-    fields: bioc.Node = {}
+    fields: Node = {}
     has_documents = False
     for key in cursor.members():
         if key in ("documents", "PubTator3"):
@@ -51,7 +60,8 @@ def _collection(cursor: Cursor, reader: bioc.Reader) -> Iterator[Record]:
                 yield attempt(reader.to_document, cursor.value(), fields, origin)
         else:
             fields[key] = cursor.value()
-    if "passages" in fields:
+    # A line of JSONL may have passages too, but they hold no text.
+    if "passages" in fields and "entities" not in fields:
         yield attempt(reader.to_document, fields, {}, start)
     elif not has_documents:
         raise start.error(

@@ -9,7 +9,9 @@ from lxml import etree
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import bioc
+from bioner_tf.data.formats.bioc_layout import Node
 from bioner_tf.data.formats.json_values import as_text
+from bioner_tf.data.formats.losses import unheld
 from bioner_tf.data.formats.records import Origin, Record, attempt, origin_of
 from bioner_tf.data.formats.xml_elements import Element, elements, exact_text, local_name
 
@@ -33,6 +35,7 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+    """Yield a document or a fault for each record of the file called `name`."""
     reader, collection = bioc.Reader(), None
     for element in elements(stream, name, "document"):
         if collection is None:
@@ -43,6 +46,7 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """Yield one collection, a document at a time."""
     started = False
     for document in documents:
         collection, record = bioc.to_record(document)
@@ -51,16 +55,23 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
             started = True
         if _NOT_XML.search(document.text):
             origin_of(document).warn("XML cannot hold control characters; wrote spaces instead")
+        # XML has no place for keys that BioC lacks, so they become infons.
+        record["infons"] = bioc.own_fields(record) | record["infons"]
         yield _markup(_element("document", record))
     yield ("" if started else _opening({})) + "</collection>\n"
 
 
-def _document(reader: bioc.Reader, element: Element, collection: bioc.Node, name: str) -> Document:
+def losses(document: Document) -> Iterator[str]:
+    """Say what BioC cannot hold of a document."""
+    return unheld(document, "bioc-xml")
+
+
+def _document(reader: bioc.Reader, element: Element, collection: Node, name: str) -> Document:
     record = {"id": exact_text(element.find("{*}id"))} | _node(element, name)
     return reader.to_document(record, collection, Origin(name, element.sourceline))
 
 
-def _infons(element: Element, name: str) -> bioc.Node:
+def _infons(element: Element, name: str) -> Node:
     infons: dict[str, str] = {}
     for infon in element.iterchildren("{*}infon"):
         key, value = infon.get("key", ""), exact_text(infon)
@@ -70,7 +81,7 @@ def _infons(element: Element, name: str) -> bioc.Node:
     return {"infons": infons}
 
 
-def _node(element: Element, name: str) -> bioc.Node:
+def _node(element: Element, name: str) -> Node:
     tag = local_name(element)
     node = {key: element.get(key, "") for key in _ATTRIBUTES.get(tag, ())}
     if _CONTENT[tag]:
@@ -90,7 +101,7 @@ def _node(element: Element, name: str) -> bioc.Node:
     return node
 
 
-def _opening(collection: bioc.Node) -> str:
+def _opening(collection: Node) -> str:
     root = etree.Element("collection")
     for key in bioc.COLLECTION_FIELDS:
         etree.SubElement(root, key).text = _string(collection.get(key))
@@ -99,7 +110,7 @@ def _opening(collection: bioc.Node) -> str:
     return prologue + _markup(root).removesuffix("</collection>\n")
 
 
-def _element(tag: str, node: bioc.Node) -> Element:
+def _element(tag: str, node: Node) -> Element:
     element = etree.Element(tag, {key: _string(node.get(key)) for key in _ATTRIBUTES.get(tag, ())})
     if tag == "document":
         etree.SubElement(element, "id").text = _string(node["id"])
@@ -114,7 +125,7 @@ def _element(tag: str, node: bioc.Node) -> Element:
     return element
 
 
-def _add_infons(element: Element, node: bioc.Node) -> None:
+def _add_infons(element: Element, node: Node) -> None:
     if isinstance(infons := node.get("infons"), dict):
         for key, value in infons.items():
             etree.SubElement(element, "infon", key=_string(key)).text = _string(value)

@@ -1,6 +1,5 @@
 """brat standoff: `X.txt` holds the text, and `X.ann` beside it the annotations."""
 
-import itertools
 import re
 import shutil
 from collections import Counter
@@ -10,23 +9,13 @@ from typing import IO
 
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
 from bioner_tf.core.errors import BionerError
+from bioner_tf.data.formats import brat_lines
 from bioner_tf.data.formats.catalogue import split_name
-from bioner_tf.data.formats.records import (
-    Mention,
-    Origin,
-    Record,
-    annotated,
-    best_reading,
-    kept_and_new,
-    one_line,
-    require_utf8,
-)
+from bioner_tf.data.formats.losses import unheld
+from bioner_tf.data.formats.records import Record, require_utf8
 from bioner_tf.data.formats.streams import NumberedLine, line_groups, too_large, unpack, whole_text
 from bioner_tf.files.output import atomic_path
 
-_OFFSETS = r"\d{1,12} +\d{1,12}\b"
-_SPAN = re.compile(rf"T\S*\s+(\S+)\s+({_OFFSETS}(?: *; *{_OFFSETS})*)(?:\s(.*))?$")
-_OTHER_LINE = re.compile(r"(?:[REAMN#]\S*|\*)\s")
 _CRLF = re.compile(r"(?<!\r)\r+\n")
 _LONGEST_STEM_BYTES = 200
 
@@ -52,17 +41,14 @@ def read(stream: IO[bytes], name: str) -> Iterator[Record]:
             saved = _saved_text(unpack(file, text_name)[1], text_name)
     else:
         raise BionerError(f"its text is missing; put {stem}.txt beside it", name)
-    mentions = list(_mentions(lines, name))
     # Tools disagree on whether offsets count a byte-order mark and the CR of a CRLF.
     # A file that was converted twice has two of each.
     plain = saved.lstrip("\ufeff")
-    kept = [line for _, line in lines]
-    origin = Origin(name, None, "brat", kept, has_extras=len(lines) > len(mentions))
-    text = best_reading([plain, _CRLF.sub("\n", plain), saved], mentions, origin)
-    yield annotated(stem, text, mentions, origin)
+    yield brat_lines.to_document(stem, [plain, _CRLF.sub("\n", plain), saved], lines, name)
 
 
 def write_folder(documents: Iterable[Document], folder: Path) -> None:
+    """Write a pair of files for each document into a new or empty `folder`, whole or not at all."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BionerError("already exists; write brat to a new or empty folder", folder)
     if folder.resolve() == Path.cwd():  # The shell would stay in the folder that is replaced.
@@ -75,12 +61,26 @@ def write_folder(documents: Iterable[Document], folder: Path) -> None:
         for document in documents:
             stem = _free_stem(document.id, uses)
             text = document.text.replace("\0", " ")  # A NUL would mark the file as binary.
-            for suffix, content in ((".txt", text), (".ann", _annotations(document))):
+            for suffix, content in ((".txt", text), (".ann", brat_lines.from_document(document))):
                 (draft / f"{stem}{suffix}").write_bytes(content.encode(errors="backslashreplace"))
 
 
+def losses(document: Document) -> Iterator[str]:
+    """Say what brat cannot hold of a document."""
+    yield from unheld(document, "brat", "details of relations", "abbreviations", "metadata")
+    labels = {each.label for each in document.entities} | {
+        each.label for each in document.relations
+    }
+    if any(brat_lines.as_word(label) != label for label in labels):
+        yield "brat's labels cannot hold white space; wrote _ instead"
+    for entity in document.entities:
+        if len(brat_lines.references(entity)) < max(len(entity.ids), bool(entity.name)):
+            yield "brat has no place for a name or an identifier without a prefix such as mesh:"
+
+
 def label_of(entity: Entity) -> str:
-    return "_".join(one_line(entity.label).split()) or "_"
+    """An entity's label as brat can hold it."""
+    return brat_lines.as_word(entity.label)
 
 
 def _saved_text(stream: IO[bytes], name: str) -> str:
@@ -89,31 +89,6 @@ def _saved_text(stream: IO[bytes], name: str) -> str:
         raise too_large(name)
     require_utf8(text, name)
     return text
-
-
-def _mentions(lines: list[NumberedLine], name: str) -> Iterator[Mention]:
-    for number, line in lines:
-        require_utf8(line, name, number)
-        if span := _SPAN.match(line.strip()):
-            borders = [int(border) for border in re.findall(r"\d+", span[2])]
-            fragments = list(zip(borders[::2], borders[1::2], strict=True))
-            yield Mention(fragments, span[1], span[3], number)
-        elif re.match(r"\s*T\d", line):
-            raise BionerError("write an entity as T1, tab, Type start end, tab, text", name, number)
-        elif not _OTHER_LINE.match(line.strip()):
-            Origin(name, number).warn("not a brat annotation")
-
-
-def _annotations(document: Document) -> str:
-    kept, new = kept_and_new(document, "brat")
-    lines = list(kept or ())
-    taken = {line.split()[0] for line in lines}
-    free_ids = (f"T{number}" for number in itertools.count(1) if f"T{number}" not in taken)
-    for entity, entity_id in zip(new, free_ids, strict=False):
-        offsets = ";".join(f"{start} {end}" for start, end in entity.pieces)
-        text = " ".join(document.text[start:end] for start, end in entity.pieces)
-        lines.append(f"{entity_id}\t{label_of(entity)} {offsets}\t{one_line(text)}")
-    return "".join(f"{line}\n" for line in lines)
 
 
 def _free_stem(document_id: str, uses: Counter[str]) -> str:

@@ -6,21 +6,20 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.examples import to_sentences
+from bioner_tf.data.formats.losses import unheld
 from bioner_tf.data.formats.records import (
     Origin,
+    ReadEntities,
     Record,
     attempt,
-    kept_and_new,
-    named,
     one_line,
     origin_of,
-    warn_unwritten,
 )
 from bioner_tf.data.formats.streams import numbered_lines, too_large
-from bioner_tf.data.tags import OUTSIDE, parse_tag, spans_to_tags, tags_to_spans
+from bioner_tf.data.formats.token_tags import entities_of, tags_of, token_offsets
+from bioner_tf.data.tags import OUTSIDE, parse_tag
 
 _MARKER = re.compile(r"\s*(?:-DOCSTART-|###MEDLINE:(\S*)|#\s*(?:doc_id|newdoc id)\s*=(.*))", re.I)
 _COMMENT = re.compile(r"# ?\w+ = ")
@@ -40,6 +39,8 @@ _TAG_HEADINGS = (
 _UNMARKED_SENTENCES = 2000
 _TELLING_ROWS = 5
 _TABS_DECLARED = "# separator = tab"
+# Label Studio puts these between a token and its tag, whose label may hold spaces.
+_FILLERS = ["-X-", "_"]
 
 
 class _Block(NamedTuple):
@@ -57,13 +58,12 @@ class _Kept(NamedTuple):
     marker: str
     blocks: list[_Block]
     tagged: bool
-
-
-class _FileEntities(tuple[Entity, ...]):
-    """Entities straight from the tag column. Even when empty, they differ from predictions."""
+    # Whether the header row says that the last column is an earlier run's.
+    has_predictions: bool
 
 
 def resembles(lines: list[str]) -> bool:
+    """Whether a file's first lines look like CoNLL."""
     if _MARKER.match(lines[0]) or _declares_tabs(lines):
         return True
     rows = [(line, _columns(line)) for line in lines if not line.startswith("#")]
@@ -83,10 +83,11 @@ def resembles(lines: list[str]) -> bool:
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
-    width = 0
+    """Yield a document or a fault for each record of the file called `name`."""
+    first = None
     for number, (marker, blocks) in enumerate(_groups(stream, name), 1):
-        width = width or (len(blocks[0].rows[0]) if blocks else 0)
-        yield attempt(_document, marker, blocks, width, number, name)
+        first = first or (blocks[0] if blocks else None)
+        yield attempt(_document, marker, blocks, first, number, name)
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -117,6 +118,19 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         yield "-DOCSTART-\n"
 
 
+def losses(document: Document) -> Iterator[str]:
+    """Say what CoNLL cannot hold of a document."""
+    return unheld(
+        document, "conll", "identifiers", "names", "relations", "abbreviations", "metadata"
+    )
+
+
+def file_tags(document: Document) -> list[list[str]]:
+    """Each sentence's tags as they stand in the file, for a document that this module read."""
+    kept: _Kept = origin_of(document).kept
+    return [[row[-1] if kept.tagged else OUTSIDE for row in block.rows] for block in kept.blocks]
+
+
 def token_lines(document: Document) -> list[int]:
     """The line of each token of a document that this module read."""
     blocks = origin_of(document).kept.blocks
@@ -124,8 +138,8 @@ def token_lines(document: Document) -> list[int]:
 
 
 def _kept(document: Document) -> _Kept | None:
-    kept: _Kept | None = kept_and_new(document, "conll")[0]
-    return kept
+    origin = origin_of(document)
+    return origin.kept if origin.format == "conll" else None
 
 
 def _with_markers(documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
@@ -160,20 +174,18 @@ def _with_markers(documents: Iterable[Document]) -> Iterator[tuple[str, Document
 def _sentence_rows(
     document: Document, kept: _Kept | None
 ) -> Iterator[tuple[list[str], list[list[str]]]]:
-    if document.sentences is None:
-        raise origin_of(document).error("has no tokens for CoNLL; write it with `bioner convert`")
-    sentences, left_out = to_sentences(document)
-    warn_unwritten(document, left_out, "CoNLL holds only whole tokens in a row, without overlap")
-    replaces_tags = kept and kept.tagged and isinstance(document.entities, _FileEntities)
-    for index, (tokens, spans) in enumerate(sentences):
-        tags = map(one_line, spans_to_tags(spans, len(tokens), "iob2"))
+    is_as_read = isinstance(document.entities, ReadEntities)
+    replaces_tags = kept and kept.tagged and (is_as_read or kept.has_predictions)
+    for index, (tags, offsets) in enumerate(
+        zip(tags_of(document), document.sentences or (), strict=True)
+    ):
         if kept:
             rows, comments = kept.blocks[index].rows, kept.blocks[index].comments
             rows = [row[:-1] for row in rows] if replaces_tags else rows
         else:
-            rows, comments = [[one_line(token)] for token in tokens], []
+            rows, comments = [[one_line(document.text[start:end])] for start, end in offsets], []
         if rows:
-            yield comments, [[*row, tag] for row, tag in zip(rows, tags, strict=True)]
+            yield comments, [[*row, one_line(tag)] for row, tag in zip(rows, tags, strict=True)]
 
 
 def _is_tag(column: str) -> bool:
@@ -191,6 +203,8 @@ def _columns(line: str) -> list[str]:
         columns = [column.strip(" ") for column in columns if column.strip(" ")]
         if len(columns) == 1:
             columns = [column for column in columns[0].split(" ") if column]
+            if columns[1:3] == _FILLERS:
+                columns[3:] = [" ".join(columns[3:])] if columns[3:] else []
     return columns
 
 
@@ -264,7 +278,10 @@ def _groups(stream: IO[bytes], name: str) -> Iterator[tuple[str, list[_Block]]]:
     marker, size = "", 0
     pending: list[_Block] = []
     patience = _UNMARKED_SENTENCES
-    for item in _refusing_mixed_separators(_markers_and_blocks(stream, name), name):
+    faults: list[Exception] = []
+    for item in _refusing_mixed_separators(
+        _until_fault(_markers_and_blocks(stream, name), faults), name
+    ):
         if isinstance(item, str):
             if pending or _marked_id(marker):
                 yield marker, pending
@@ -280,8 +297,18 @@ def _groups(stream: IO[bytes], name: str) -> Iterator[tuple[str, list[_Block]]]:
             raise too_large(name, pending[0].line, _marked_id(marker))
     if not marker:
         yield from (("", [block]) for block in pending)
-    elif pending or _marked_id(marker):
+    elif not faults and (pending or _marked_id(marker)):
         yield marker, pending
+    if faults:
+        raise faults[0]
+
+
+def _until_fault(items: Iterator[str | _Block], faults: list[Exception]) -> Iterator[str | _Block]:
+    """Hold a fault back, so that the sentences before a cut in the file are still read."""
+    try:
+        yield from items
+    except Exception as error:
+        faults.append(error)
 
 
 def _marked_id(marker: str) -> str:
@@ -299,26 +326,26 @@ def _tags(block: _Block, width: int, name: str) -> list[str]:
                 line,
             )
         try:
-            parse_tag(row[-1][:80] if width > 1 else OUTSIDE)  # The message quotes it.
+            parse_tag(row[-1] if width > 1 else OUTSIDE)
         except ValueError as error:
             raise BionerError(str(error), name, line) from None
     return [row[-1] for row in block.rows] if width > 1 else []
 
 
-def _document(marker: str, blocks: list[_Block], width: int, number: int, name: str) -> Document:
+def _document(
+    marker: str, blocks: list[_Block], first: _Block | None, number: int, name: str
+) -> Document:
+    """`first` is the file's first sentence, which shows its columns."""
+    width, header = (len(first.rows[0]), first.header) if first else (0, [])
     text = "\n".join(" ".join([row[0] for row in block.rows]) for block in blocks)
     position = 0
     sentences, entities = [], []
     for block in blocks:
-        offsets = []
-        for row in block.rows:
-            offsets.append((position, position + len(row[0])))
-            position += len(row[0]) + 1
-        sentences.append(tuple(offsets))
-        for first, last, label in tags_to_spans(_tags(block, width, name)):
-            start, end = offsets[first][0], offsets[last - 1][1]
-            entities.append(Entity(start, end, named(label), text[start:end]))
-    line = blocks[0].line if blocks else None
-    origin = Origin(name, line, "conll", _Kept(marker, blocks, width > 1), has_extras=width > 2)
+        sentences.append(offsets := token_offsets([row[0] for row in block.rows], position))
+        position = offsets[-1][1] + 1
+        entities += entities_of(_tags(block, width, name), offsets, text)
+    kept = _Kept(marker, blocks, width > 1, header[-1:] == [_NEW_HEADING])
+    has_extras = first is not None and first.rows[0][1:-1] not in ([], _FILLERS)
+    origin = Origin(name, blocks[0].line if blocks else None, "conll", kept, has_extras=has_extras)
     document_id = _marked_id(marker) or str(number)
-    return Document(document_id, text, _FileEntities(entities), tuple(sentences), source=origin)
+    return Document(document_id, text, ReadEntities(entities), tuple(sentences), source=origin)

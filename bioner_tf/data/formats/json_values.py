@@ -4,16 +4,50 @@ import json
 import math
 from typing import Any
 
-from bioner_tf.data.formats.records import Origin
+from bioner_tf.data.formats.records import Origin, require_utf8
+
+type Json = dict[str, Any]
 
 MAX_DEPTH = 100
-_TYPE_NAMES = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
+_TYPE_NAMES = {
+    str: "a string",
+    int: "a whole number",
+    list: "a list",
+    dict: "an object",
+    bool: "true or false",
+}
+# Python writes an empty cell as NaN, which JSON lacks.
+_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
 
 dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
+def loads(line: str, origin: Origin) -> Any:
+    """Parse a line of JSONL, which stands at `origin`."""
+    require_utf8(line, origin.name, origin.line)
+    try:
+        value = _decode(line)
+        if _is_shallow(value):
+            return value
+        fault = "JSON nested too deeply"
+    except RecursionError:
+        fault = "JSON nested too deeply"
+    except ValueError as error:
+        cause = getattr(error, "msg", "a number is too long").removesuffix(" at")
+        fault = f"not valid JSON ({cause})"
+    raise origin.error(f"{fault}; write one whole object on each line")
+
+
 def field(record: Any, key: str, kind: type, origin: Origin, default: Any = None) -> Any:
-    """`record[key]`, which must be of a kind. Without a default, it must also be there."""
+    """`record[key]`, which must be of a kind. Without a default, it must also be there.
+
+    Args:
+        record: any value; one that is no object is an error.
+        key: the field's name.
+        kind: str, int, bool, list or dict.
+        origin: where the record stands, for errors.
+        default: the result for a field that is missing or null.
+    """
     if not isinstance(record, dict):
         raise origin.error(f'expected an object with "{key}", found {record!r:.40}')
     value = record.get(key)
@@ -43,17 +77,11 @@ def probability(value: Any) -> float | None:
         return None
 
 
-def shallow(value: Any) -> Any:
-    """Refuse deep nesting: what Python just manages to parse, it may fail to write."""
+def _is_shallow(value: Any) -> bool:
+    """What Python just manages to parse, it may fail to write."""
     level = [[value]]
     for _ in range(MAX_DEPTH + 1):
         children = (each.values() if type(each) is dict else each for each in level)
         if not (level := [each for own in children for each in own if type(each) in (dict, list)]):
-            return value
-    raise RecursionError
-
-
-def fault(error: ValueError | RecursionError) -> str:
-    if isinstance(error, RecursionError):
-        return "JSON nested too deeply"
-    return f"not valid JSON ({getattr(error, 'msg', 'a number is too long').removesuffix(' at')})"
+            return True
+    return False

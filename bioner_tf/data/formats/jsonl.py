@@ -1,114 +1,50 @@
-"""JSON Lines: an object on each line, with `text` and perhaps `id`, `title` and `entities`."""
+"""JSON Lines: an object on each line, in our own shape or in that of an annotation tool."""
 
-import itertools
-import json
-import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from bioner_tf.core.documents import Document, Entity
-from bioner_tf.data.formats.json_values import dumps, fault, field, probability, shallow
-from bioner_tf.data.formats.records import (
-    ID_KEYS,
-    Mention,
-    Origin,
-    Record,
-    annotated,
-    attempt,
-    fitting,
-    kept_and_new,
-    require_utf8,
-    with_title,
-)
-from bioner_tf.data.formats.streams import numbered_lines
+from bioner_tf.core.documents import Document
+from bioner_tf.data.formats import doccano, huggingface, jsonl_reading, label_studio, prodigy
+from bioner_tf.data.formats.json_values import dumps
+from bioner_tf.data.formats.jsonl_writing import to_json
+from bioner_tf.data.formats.losses import unheld
+from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.records import Origin, Record
 
-_ENTITY_KEYS = {"start", "end", "label", "text", "score", "fragments"}
-_WORD_BORDER = re.compile(r"\b")
+__all__ = ["from_json", "losses", "read", "to_json", "write"]
+
+_TOOLS = (label_studio, doccano, prodigy, huggingface)
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
-    lines = (each for each in numbered_lines(stream, name) if each[1] and not each[1].isspace())
-    for count, (number, line) in enumerate(lines, 1):
-        yield attempt(_document, line, count, Origin(name, number))
+def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+    """Yield a document or a fault for each line of the file called `name`."""
+    return jsonl_reading.read_lines(stream, name, options, from_json)
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """Yield each document's line."""
     for document in documents:
         yield dumps(to_json(document)) + "\n"
 
 
-def to_json(document: Document) -> dict[str, Any]:
-    """A document as one JSONL line holds it."""
-    kept, new = kept_and_new(document, "jsonl")
-    entities = [_entity_json(entity) for entity in new]
-    record = {"id": document.id, "text": document.text, "entities": entities}
-    if kept:
-        record |= kept
-        if earlier := kept.get("entities"):
-            entities = sorted(earlier + entities, key=lambda each: (each["start"], each["end"]))
-        record["entities"] = entities
-    return record
+def losses(document: Document) -> Iterator[str]:
+    """Say what JSONL cannot hold of a document."""
+    return unheld(document, "jsonl")
 
 
-def _entity_json(entity: Entity) -> dict[str, Any]:
-    record: dict[str, Any] = {
-        "start": entity.start,
-        "end": entity.end,
-        "label": entity.label,
-        "text": entity.text,
-        "score": entity.score,
-    }
-    if entity.fragments:
-        record["fragments"] = [list(fragment) for fragment in entity.fragments]
-    return record
+def from_json(
+    value: Any, origin: Origin, options: ReadOptions = DEFAULT_OPTIONS
+) -> Document | None:
+    """Read one parsed record in any of the shapes. Its id is empty if it has none.
 
+    A record that an annotator rejected gives None, and a warning.
 
-def _document(line: str, count: int, origin: Origin) -> Document:
-    require_utf8(line, origin.name, origin.line)
-    try:
-        record = shallow(json.loads(line))
-    except (ValueError, RecursionError) as error:
-        raise origin.error(f"{fault(error)}; write one whole object on each line") from None
-    body = field(record, "text", str, origin)
-    text = with_title(field(record, "title", str, origin, ""), body)
-    document_id = str(record.get("pmid") or count if record.get("id") is None else record["id"])
-    kept = {key: value for key, value in record.items() if key not in ("id", "title", "text")}
-    entities = field(kept, "entities", list, origin, [])
-    mentions = [_mention(each, text, origin) for each in entities]
-    if entities and body and (title_size := len(text) - len(body)):
-        # Offsets may count from the title, as PubTator's do, or from the `text` field.
-        moved = [_moved(each, title_size) for each in entities]
-        in_body = [_mention(each, text, origin) for each in moved]
-        if _evidence(in_body, text, origin) > _evidence(mentions, text, origin):
-            kept["entities"], mentions = moved, in_body
-    carried = {"entities"} if "id" in record else {"entities", *ID_KEYS}
-    has_extras = bool(kept.keys() - carried) or any(e.keys() - _ENTITY_KEYS for e in entities)
-    origin = Origin(origin.name, origin.line, "jsonl", kept, has_extras=has_extras)
-    return annotated(document_id, text, mentions, origin)
-
-
-def _moved(record: dict[str, Any], distance: int) -> dict[str, Any]:
-    moved = record | {key: int(record[key]) + distance for key in ("start", "end")}
-    if pairs := record.get("fragments"):
-        moved["fragments"] = [[start + distance, end + distance] for start, end in pairs]
-    return moved
-
-
-def _evidence(mentions: list[Mention], text: str, origin: Origin) -> tuple[int, int]:
-    """How many mentions match the text, and how many of those are whole words."""
-    fits = list(itertools.compress(mentions, fitting(mentions, text, origin)))
-    spans = (mention.fragments[0] for mention in fits)
-    return len(fits), sum(all(_WORD_BORDER.match(text, at) for at in span) for span in spans)
-
-
-def _mention(record: Any, text: str, origin: Origin) -> Mention:
-    start, end = (field(record, key, int, origin) for key in ("start", "end"))
-    stated = field(record, "text", str, origin, "") or None
-    fragments = [(start, end)]
-    if pairs := field(record, "fragments", list, origin, []):
-        if not all(type(pair) is list and list(map(type, pair)) == [int, int] for pair in pairs):
-            raise origin.error('"fragments" must be a list of [start, end] pairs')
-        if stated in (None, text[start:end]):  # The text of the whole stretch, gaps included.
-            fragments, stated = [tuple(pair) for pair in pairs], None
-    label = field(record, "label", str, origin)
-    return Mention(fragments, label, stated, origin.line, probability(record.get("score")))
+    Args:
+        value: the record.
+        origin: where it stands.
+        options: may choose the text field and the id field.
+    """
+    record = jsonl_reading.as_object(value, origin)
+    tool = next((tool for tool in _TOOLS if tool.has_shape(record)), jsonl_reading)
+    parse: jsonl_reading.Parse = tool.to_document
+    return parse(record, origin, options)

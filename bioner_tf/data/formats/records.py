@@ -1,11 +1,12 @@
 """What readers and writers share: where a document came from, and its checked annotations."""
 
+import dataclasses
 import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from bioner_tf.core.documents import Document, Entity, Offsets, Passage
+from bioner_tf.core.documents import Document, Entity, Offsets, Passage, Relation
 from bioner_tf.core.errors import BionerError
 
 Record = Document | BionerError
@@ -24,16 +25,31 @@ logger = logging.getLogger(__name__)
 
 
 class Origin(NamedTuple):
-    """The `source` of a document that was read from a file."""
+    """The `source` of a document that was read from a file.
+
+    Args:
+        name: the file's name.
+        line: where the record starts.
+        format: the format whose writer understands `kept`.
+        kept: what the values cannot hold, such as the file's own spelling of each annotation.
+        entities: the entities as they were read, to tell later which of them changed.
+        has_extras: whether `kept` holds information, and not only spelling.
+        relations: the relations as they were read.
+        text: the text as it was read. `kept` is of no use for another.
+        unmatched: the annotations that do not match the text, and so are not entities.
+        predictions: a model's entities, where the file holds them apart from people's.
+    """
 
     name: str
     line: int | None = None
-    # The rest is set by readers that keep the record for their own writer.
     format: str = ""
     kept: Any = None
     entities: tuple[Entity, ...] = ()
-    # Whether the record has relations, identifiers or fields that no other format would get.
     has_extras: bool = False
+    relations: tuple[Relation, ...] = ()
+    text: str = ""
+    unmatched: tuple[Entity, ...] = ()
+    predictions: tuple[Entity, ...] | None = None
 
     def error(self, message: str) -> BionerError:
         return BionerError(message, self.name, self.line)
@@ -42,16 +58,41 @@ class Origin(NamedTuple):
         logger.warning("%s", self.error(message))
 
 
+class ReadEntities(tuple[Entity, ...]):
+    """Entities straight from a file. Unlike a tagger's, even when there are none."""
+
+
 class Mention(NamedTuple):
-    """An annotation as its file states it, before it is checked against the text."""
+    """An annotation as its file states it, before it is checked against the text.
+
+    Args:
+        fragments: the offsets of its parts.
+        label: its type.
+        text: the words that the file says it covers, if the file says.
+        line: its line in the file.
+        score: a prediction's probability.
+        ids: the concepts that it names.
+        name: the concept's preferred name.
+    """
 
     fragments: Sequence[Offsets]
     label: str
     text: str | None
     line: int | None
     score: float | None = None
+    ids: tuple[str, ...] = ()
+    name: str | None = None
+
+    def entity(self, text: str | None) -> Entity:
+        """As an entity of the document's `text`, or, without one, with the words as stated."""
+        fragments = tuple(sorted(self.fragments)) or ((0, 0),)
+        start, end = fragments[0][0], max(end for _, end in fragments)
+        words = (self.text or "") if text is None else text[start:end]
+        parts = fragments if len(fragments) > 1 else ()
+        return Entity(start, end, named(self.label), words, self.score, parts, self.ids, self.name)
 
     def fits(self, text: str) -> bool:
+        """Whether it lies inside `text`, and has the stated words there, white space aside."""
         if not self.fragments or not all(0 <= a < b <= len(text) for a, b in self.fragments):
             return False
         if self.text is None:
@@ -71,7 +112,7 @@ def attempt(parse: Callable[..., Document], *arguments: Any) -> Record:
 
 
 def require_utf8(text: str, name: str, line: int | None = None) -> None:
-    """Without a `line`, the text is the whole file."""
+    """Refuse text that came from undecodable bytes. Without a `line`, it is the whole file."""
     if not text.isascii() and (bad := NOT_UTF8.search(text)):
         before = text[max(0, bad.start() - 20) : bad.start()]
         message = f"what follows {before!r} is not UTF-8; save the file as UTF-8"
@@ -101,41 +142,60 @@ def best_reading(texts: Iterable[str], mentions: Sequence[Mention], origin: Orig
     return max(first, *others, key=lambda text: sum(fitting(mentions, text, origin)))
 
 
-def annotated(document_id: str, text: str, mentions: Sequence[Mention], origin: Origin) -> Document:
-    """Build a document from the mentions that match its text, and report the others."""
-    entities = []
-    for mention, fits in zip(mentions, fitting(mentions, text, origin), strict=True):
-        fragments = tuple(sorted(mention.fragments))
-        label = named(mention.label)
+def checked(document: Document, mentions: Sequence[Mention], origin: Origin) -> list[bool]:
+    """Whether each mention matches the document's text. One that does not gets a warning."""
+    fits = fitting(mentions, document.text, origin)
+    for mention in (each for each, fit in zip(mentions, fits, strict=True) if not fit):
+        place = ";".join(f"{start}-{end}" for start, end in mention.fragments) or "no offset"
+        Origin(origin.name, mention.line).warn(
+            f"document {document.id!r:.80}: annotation {mention.text or mention.label!r:.80} "
+            f"does not match the text at {place:.80}, and is not read as an entity"
+        )
+    return fits
+
+
+def annotated(document: Document, mentions: Sequence[Mention], origin: Origin) -> Document:
+    """The document with its source, and with the mentions that match its text as entities.
+
+    Args:
+        document: all that the record holds apart from entities.
+        mentions: the record's annotations.
+        origin: where it was read, and what its writer needs.
+    """
+    matched, unmatched = [], []
+    for mention, fits in zip(mentions, checked(document, mentions, origin), strict=True):
         if fits:
-            start, end = fragments[0][0], max(end for _, end in fragments)
-            parts = fragments if len(fragments) > 1 else ()
-            entities.append(Entity(start, end, label, text[start:end], mention.score, parts))
+            matched.append(mention.entity(document.text))
         else:
-            place = ";".join(f"{start}-{end}" for start, end in fragments) or "no offset"
-            Origin(origin.name, mention.line).warn(
-                f"document {document_id!r:.80}: annotation {mention.text or label!r:.80} "
-                f"does not match the text at {place:.80}, and is not read as an entity"
-            )
-    ordered = tuple(sorted(entities, key=lambda entity: (entity.start, entity.end)))
-    return Document(document_id, text, ordered, source=origin._replace(entities=ordered))
+            unmatched.append(mention.entity(None))
+    entities = ReadEntities(in_order(matched))
+    origin = origin._replace(
+        entities=entities,
+        relations=document.relations,
+        text=document.text,
+        unmatched=tuple(unmatched),
+    )
+    return dataclasses.replace(document, entities=entities, source=origin)
+
+
+def in_order(entities: Iterable[Entity]) -> list[Entity]:
+    """By start, then by end."""
+    return sorted(entities, key=lambda entity: (entity.start, entity.end))
 
 
 def origin_of(document: Document) -> Origin:
+    """Where a document was read. One that was made in Python goes by its id."""
     source = document.source
     return source if isinstance(source, Origin) else Origin(f"document {document.id!r:.80}")
 
 
-def kept_and_new(document: Document, format: str) -> tuple[Any, Sequence[Entity]]:
-    """What this format's reader kept of a document, or None, and the entities that it lacks."""
-    origin = document.source
-    if not isinstance(origin, Origin) or origin.format != format:
-        return None, document.entities
-    known = {entity.identity for entity in origin.entities}
-    return origin.kept, [entity for entity in document.entities if entity.identity not in known]
+def unmatched(documents: Iterable[Document]) -> list[Entity]:
+    """The annotations that did not match their text. In gold files they count against recall."""
+    return [entity for document in documents for entity in origin_of(document).unmatched]
 
 
 def warn_unwritten(document: Document, entities: Sequence[Entity], reason: str) -> None:
+    """Say that a writer left these entities out, if there are any, and why."""
     if entities:
         origin_of(document).warn(
             f"left out {len(entities)} of the entities of {document.id!r:.80}, "
@@ -144,7 +204,7 @@ def warn_unwritten(document: Document, entities: Sequence[Entity], reason: str) 
 
 
 def named(label: str) -> str:
-    """Most formats cannot hold a blank label."""
+    """The label, or "entity" for a blank one, which most formats cannot hold."""
     return label if one_line(label).strip() else "entity"
 
 

@@ -3,9 +3,9 @@ import json
 import pytest
 from bioc import biocjson, biocxml
 
-from bioner_tf.core.documents import Document
+from bioner_tf.core.documents import Abbreviation, Document, Entity, Passage, Relation
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import json_stream
+from bioner_tf.data.formats import json_stream, read_inputs
 
 LOADERS = {"bioc-xml": biocxml.loads, "bioc-json": biocjson.loads}
 
@@ -112,13 +112,11 @@ def test_a_document_that_shows_no_unit_has_that_of_the_one_before(read, written,
         assert result.documents[0].passages[0].annotations[0].locations[0].offset == expected
 
 
-def test_what_xml_cannot_keep_is_reported(read, written, caplog):
-    written(read(collection(record())), "bioc-xml")
-    assert not caplog.text
+def test_keys_that_bioc_lacks_become_infons_in_xml(read, written, caplog):
     content = written(read(collection(record() | {"journal": "J"})), "bioc-xml")
-    assert "write bioc-json to keep them" in caplog.text
-    read(content.replace("</infon>", '</infon><infon key="type">again</infon>', 1))
-    assert "the infon 'type' repeats" in caplog.text
+    assert biocxml.loads(content).documents[0].infons == {"journal": "J"}
+    read(content.replace("</infon>", '</infon><infon key="journal">again</infon>', 1))
+    assert "the infon 'journal' repeats" in caplog.text
 
 
 def test_a_change_of_unit_is_reported(read, caplog):
@@ -126,3 +124,118 @@ def test_a_change_of_unit_is_reported(read, caplog):
     assert not caplog.text
     read(collection(record(7), record(8)))
     assert "offsets count UTF-8 bytes here" in caplog.text
+
+
+def test_passages_keep_their_kinds_and_the_front_one_gives_metadata(read):
+    own = record()
+    own["passages"][0]["infons"]["year"] = "2021"
+    (document,) = read(collection(own | {"infons": {"licence": "CC0"}}))
+    assert document.passages == (Passage(0, 6, "title"), Passage(7, 21))
+    assert document.metadata == {"year": "2021", "licence": "CC0"}
+    assert document.entities[0].ids == ("ncbigene:3558",)
+
+
+@pytest.mark.parametrize("format", LOADERS)
+@pytest.mark.parametrize(
+    ("fields", "infons", "expected"),
+    [
+        ({"pmid": 111, "pmcid": "PMC222"}, {}, "111"),
+        ({"pmid": None, "pmcid": "PMC222"}, {}, "PMC222"),
+        ({}, {"article-id_pmid": "111", "article-id_pmc": "222"}, "111"),
+        ({"pmid": 222, "pmcid": "PMC9"}, {}, "222"),
+    ],
+)
+def test_a_full_text_never_has_its_pmc_number_as_its_id(
+    read, written, format, fields, infons, expected
+):
+    own = {"id": "222", "passages": [{"offset": 0, "infons": infons, "text": "a"}]} | fields
+    documents = read(json.dumps({"PubTator3": [own]}))
+    content = written(documents, format)
+    assert documents[0].id == read(content)[0].id == expected
+    assert LOADERS[format](content).documents[0].id == "222"
+
+
+def test_pubtator_3s_full_text(shared):
+    assert next(read_inputs(shared / "cases/inputs/pubtator3_fulltext.json")).id == "111"
+
+
+@pytest.mark.parametrize(
+    ("infons", "expected"),
+    [
+        (
+            {"type": "Bind", "entity1": "3558", "entity2": "D003920", "novel": "No"},
+            {"metadata": {"novel": "No"}},
+        ),
+        (
+            {"type": "Bind", "role1": "Gene|3558", "role2": "Disease|MESH:D003920", "score": "0.9"},
+            {"score": 0.9},
+        ),
+        (
+            {
+                "type": "Bind",
+                "role1": {"type": "Gene", "identifier": "3558"},
+                "role2": {"identifier": "MESH:D003920"},
+            },
+            {},
+        ),
+        ({"relation": "Bind", "Chemical": "3558", "Disease": "D003920"}, {}),
+    ],
+)
+def test_ncbis_relations(read, infons, expected):
+    (document,) = read(collection(record() | {"relations": [{"id": "R1", "infons": infons}]}))
+    assert document.relations == (Relation("ncbigene:3558", "mesh:D003920", "Bind", **expected),)
+
+
+def test_a_relation_of_two_annotations(read):
+    own = record()
+    second = {"id": "T2", "locations": [{"offset": 16, "length": 5}]}
+    own["passages"][1]["annotations"].append(second)
+    own["relations"][0] |= {"infons": {"type": "Bind"}, "nodes": [{"refid": "T1"}, {"refid": "T2"}]}
+    assert read(collection(own))[0].relations == (
+        Relation("ncbigene:3558", "α-sma", "Bind", None, (7, 21)),
+    )
+
+
+@pytest.mark.parametrize("format", LOADERS)
+def test_every_value_reads_back(read, written, format):
+    document = Document(
+        "d",
+        "Diabetes\n\nlong QT syndrome (LQTS)",
+        (Entity(0, 8, "Disease", "Diabetes", 0.5, ids=("mesh:D003920", "omim:1"), name="DM"),),
+        passages=(Passage(0, 8, "title"), Passage(10, 33, "abstract")),
+        abbreviations=(Abbreviation((28, 32), (10, 26)),),
+        relations=(Relation("mesh:D003920", "lqts", "Cause", 0.25, (0, 32), {"novel": "No"}),),
+        metadata={"year": "2021"},
+    )
+    assert read(content := written([document], format)) == [document]
+    assert read(written(read(content), format)) == [document]
+    assert (
+        LOADERS[format](content).documents[0].passages[0].annotations[0].infons["identifier"]
+        == "MESH:D003920,OMIM:1"
+    )
+
+
+def test_text_between_passages_is_not_lost(read, written):
+    document = Document("d", " a\nb, c ", passages=(Passage(1, 2), Passage(3, 4), Passage(6, 7)))
+    (again,) = read(written([document], "bioc-json"))
+    assert (again.text, len(again.passages)) == (document.text, 3)
+
+
+@pytest.mark.parametrize(("name", "pairs"), [("Ab3P", 1223), ("SH", 979), ("medstract", 159)])
+def test_the_abbreviation_corpora(shared, name, pairs):
+    documents = list(read_inputs(shared / f"data/annotated/abbreviations/{name}_bioc_gold.xml.gz"))
+    found = [(each.text, pair) for each in documents for pair in each.abbreviations]
+    assert len(found) == pairs
+    assert not any(each.entities or each.relations for each in documents)
+    assert (
+        sum(len(text[slice(*a.short)]) < len(text[slice(*a.long)]) for text, a in found)
+        > 0.98 * pairs
+    )
+
+
+def test_jsonl_with_passages_is_not_read_as_an_empty_document(read):
+    with pytest.raises(BionerError, match="not BioC"):
+        read(
+            '{"text": "a", "entities": [], "passages": [{"start": 0, "end": 1}]}',
+            format="bioc-json",
+        )

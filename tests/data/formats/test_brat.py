@@ -1,9 +1,9 @@
 import pytest
 from bioc import brat
 
-from bioner_tf.core.documents import Document
+from bioner_tf.core.documents import Document, Entity, Relation
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import read_inputs, write_documents
+from bioner_tf.data.formats import read_annotated, read_inputs, write_documents
 
 
 def pair(folder, text, annotations):
@@ -46,9 +46,9 @@ def test_faults_are_named(tmp_path):
 def test_tagging_keeps_the_other_lines(tmp_path, tagged):
     earlier = "T1\tX 0 1\ta\nT3\tX 2 3\tb\nR1\tBinds Arg1:T1 Arg2:T3\n"
     (document,) = read_inputs(pair(tmp_path, "a b c", earlier))
-    write_documents([tagged(document, "b", "c", label="X")], tmp_path / "out", "brat")
+    write_documents([tagged(document, "c", label="X")], tmp_path / "out", "brat")
     result = (tmp_path / "out/a.ann").read_text()
-    assert result == earlier + "T2\tX 4 5\tc\n"
+    assert result == earlier + "T2\tX 4 5\tc\n#1\tAnnotatorNotes T2\tscore=0.5\n"
     assert len(brat.loads_ann(result).entities) == 3
 
 
@@ -71,3 +71,48 @@ def test_a_text_that_was_converted_twice_reads_as_the_clean_one(tmp_path, text):
     (document,) = read_inputs(tmp_path)
     assert document.text == "A\nIL-2"
     assert [entity.text for entity in document.entities] == ["IL-2"]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\r\n", "\n\n"])
+def test_an_entity_is_split_at_a_line_break(tmp_path, gap):
+    text, end = f"Binding of tumor necrosis{gap}factor alpha.", 37 + len(gap)
+    write_documents(
+        [Document("a", text, (Entity(11, end, "protein", text[11:end]),))], tmp_path, "brat"
+    )
+    line = f"T1\tprotein 11 25;{25 + len(gap)} {end}\ttumor necrosis factor alpha\n"
+    assert (tmp_path / "a.ann").read_text() == line
+    assert read_annotated(tmp_path)[0].entities == (Entity(11, end, "protein", text[11:end]),)
+
+
+def test_the_shared_line_break(shared, tmp_path):
+    write_documents(read_inputs(shared / "cases/inputs/brat_line_break.jsonl"), tmp_path, "brat")
+    assert (tmp_path / "wrapped.ann").read_text().startswith("T1\tprotein 11 25;26 38\t")
+
+
+def test_identifiers_names_and_relations(tmp_path):
+    entities = (
+        Entity(0, 3, "Gene", "p53", ids=("ncbigene:7157",), name="TP53"),
+        Entity(4, 7, "Gene", "p53", ids=("ncbigene:7157",)),
+        Entity(8, 11, "Disease", "SLE", 0.5),
+    )
+    relation = Relation("sle", "ncbigene:7157", "Cause", 0.25, (4, 11))
+    document = Document("a", "p53 p53 SLE", entities, relations=(relation,))
+    write_documents([document], tmp_path, "brat")
+    assert list(read_inputs(tmp_path)) == [document]
+    content = (tmp_path / "a.ann").read_text()
+    assert "N1\tReference T1 ncbigene:7157\tTP53\n" in content
+    assert brat.loads_ann(content).relations[0].arguments == {"Arg1": "T3", "Arg2": "T2"}
+
+
+def test_a_prediction_that_a_person_built_on_outlasts_tagging(tmp_path, tagged):
+    used = "T1\tX 0 1\ta\n#1\tAnnotatorNotes T1\tscore=0.1\nA1\tNegated T1\n"
+    (document,) = read_inputs(
+        pair(tmp_path, "a b", used + "T2\tX 2 3\tb\n#2\tAnnotatorNotes T2\tscore=0.1\n")
+    )
+    write_documents([tagged(document)], tmp_path / "out", "brat")
+    assert (tmp_path / "out/a.ann").read_text() == used
+
+
+def test_a_relation_without_a_mention_is_reported(tmp_path, caplog):
+    write_documents([Document("a", "a", relations=(Relation("x", "y", "Z"),))], tmp_path, "brat")
+    assert "left out the relation of 'x' and 'y'" in caplog.text

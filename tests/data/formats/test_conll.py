@@ -1,10 +1,12 @@
+import gzip
 import itertools
+import zlib
 
 import pytest
 
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import conll
+from bioner_tf.data.formats import conll, read_inputs
 
 CLEAN = "IL-2\tB-DNA\ngene\tI-DNA\nis\tO\n\nT\tB-cell-line\n#\tO\n"
 
@@ -143,3 +145,36 @@ def test_a_header_row_is_kept_and_names_the_new_column(read, written, tagged, me
 def test_a_header_row_above_a_marker_is_still_recognised(read, written):
     documents = read("Token\tTag\n-DOCSTART-\tO\n\na\tO\n\nb\tO\n", "a.conll")
     assert read(written(documents, "conll")) == documents
+
+
+def test_tagging_again_replaces_the_column_of_predictions(read, written, tagged):
+    documents = read("Token\tTag\tpredicted\na\tB-X\tB-old\n\nb\tO\tB-old\n")
+    output = written([tagged(documents[0]), tagged(documents[1], "b")], "conll")
+    assert output == "Token\tTag\tpredicted\na\tB-X\tO\n\nb\tO\tB-new\n\n"
+
+
+def test_label_studios_labels_may_hold_spaces(read, written, mentions):
+    documents = read("-DOCSTART- -X- O\nK562 -X- _ B-cell line\ncells -X- _ I-cell line\n\n")
+    assert (
+        mentions(documents)
+        == mentions(read(written(documents, "conll")))
+        == [("K562 cells", "cell line")]
+    )
+
+
+def test_label_studios_shared_export(shared, mentions):
+    documents = read_inputs(shared / "cases/inputs/label_studio.conll")
+    assert mentions(documents) == [("IL-2", "protein"), ("Jurkat cells", "cell line")]
+
+
+@pytest.mark.parametrize("marker", ["", "-DOCSTART-\n\n"])
+@pytest.mark.parametrize("count", [9, 500])
+def test_a_cut_gzip_gives_every_sound_document(read, marker, count):
+    content = "".join(f"{marker}w{n * 7919}\tO\nx\tB-X\n\n" for n in range(count))
+    packed = gzip.compress(content.encode())[:-20]
+    readable = zlib.decompressobj(31).decompress(packed).decode()
+    # A marked document may go on until the next marker.
+    sound = readable.count("-DOCSTART-\n") - 1 if marker else readable.count("\n\n")
+    errors = []
+    assert len(read(packed, "a.conll.gz", on_error=errors.append)) == sound > 2
+    assert "cut off" in str(errors[0])

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.documents import Document, Entity, Passage
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs, read_stream, write_documents
 
@@ -21,7 +21,7 @@ def bioc(*passages, **fields):
 def test_a_stream_may_give_a_byte_at_a_time(pack):
     source = io.BytesIO(pack(b"1|t|a\n1|a|b\n"))
     pipe = SimpleNamespace(read=lambda size: source.read(1))
-    assert list(read_stream(pipe, "input")) == [Document("1", "a b")]
+    assert [(each.id, each.text) for each in read_stream(pipe, "input")] == [("1", "a b")]
 
 
 def test_a_short_text_takes_little_memory(read):
@@ -101,7 +101,9 @@ def test_a_first_conll_document_without_a_marker_stays_whole(read, written):
 def test_bioc_json_values_mean_the_same_in_xml(read, written):
     annotation = {"infons": {"type": [None]}, "locations": [{"offset": 1.0, "length": 1.0}]}
     documents = read(bioc({"offset": 1.0, "text": "a", "annotations": [annotation]}, id=0))
-    assert documents == [Document("0", " a", (Entity(1, 2, "[null]", "a"),))]
+    assert documents == [
+        Document("0", " a", (Entity(1, 2, "[null]", "a"),), passages=(Passage(1, 2),))
+    ]
     assert read(written(documents, "bioc-xml")) == documents
 
 

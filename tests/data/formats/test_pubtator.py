@@ -1,7 +1,7 @@
 import pytest
 from bioc import pubtator
 
-from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.documents import Document, Entity, Passage, Relation
 from bioner_tf.core.errors import BionerError
 
 RECORD = "1|t|IL-2 binds.\n1|a|So does κB.\n1\t0\t4\tIL-2\tGene\t3558\n1\tBind\t3558\t4790\n\n"
@@ -9,7 +9,13 @@ RECORD = "1|t|IL-2 binds.\n1|a|So does κB.\n1\t0\t4\tIL-2\tGene\t3558\n1\tBind\
 
 def test_title_and_abstract_are_joined_by_one_space(read):
     assert read(RECORD) == [
-        Document("1", "IL-2 binds. So does κB.", (Entity(0, 4, "Gene", "IL-2"),))
+        Document(
+            "1",
+            "IL-2 binds. So does κB.",
+            (Entity(0, 4, "Gene", "IL-2", ids=("ncbigene:3558",)),),
+            passages=(Passage(0, 11, "title"), Passage(12, 23, "abstract")),
+            relations=(Relation("ncbigene:3558", "4790", "Bind"),),
+        )
     ]
 
 
@@ -59,3 +65,22 @@ def test_spaces_after_the_title_count_only_if_the_offsets_say_so(read, mentions)
 
 def test_a_mention_without_a_type(read, mentions):
     assert mentions(read("1|t|a\n1|a|\n1\t0\t1\ta\t\t-\n")) == [("a", "entity")]
+
+
+def test_scores_take_the_optional_last_column(read, written):
+    entity = Entity(0, 1, "Gene", "a", 0.5, ids=("ncbigene:1",))
+    relation = Relation("ncbigene:1", "ncbigene:2", "Bind", 0.25, metadata={"novel": "No"})
+    document = Document("1", "a", (entity,), relations=(relation,))
+    content = written([document], "pubtator")
+    assert content.splitlines()[2:4] == [
+        "1\t0\t1\ta\tGene\t1\tscore=0.5",
+        "1\tBind\t1\tNCBIGene:2\tNo;score=0.25",
+    ]
+    assert read(content) == [document]
+    (other,) = pubtator.loads(content)
+    assert (other.annotations[0].id, other.relations[0].id1) == ("1", "1")
+
+
+def test_a_title_stays_a_title_through_jsonl(read, written):
+    documents = read(written(read('{"title": "No stop", "text": "A\\nB."}'), "jsonl"))
+    assert written(documents, "pubtator") == "1|t|No stop\n1|a|A B.\n\n"

@@ -108,7 +108,13 @@ def test_the_bioc_library_reads_back_every_part(sample, written, name, format, l
     ],
 )
 def test_twins_in_other_formats_agree(sample, first, second):
-    assert sample(first)[0].entities == sample(second)[0].entities
+    one, other = sample(first)[0], sample(second)[0]
+    assert [(each.identity, each.text, each.ids) for each in one.entities] == [
+        (each.identity, each.text, each.ids) for each in other.entities
+    ]
+    assert [(each.first, each.second) for each in one.relations] == [
+        (each.first, each.second) for each in other.relations
+    ]
 
 
 @pytest.mark.parametrize("name", CITATIONS)
