@@ -9,6 +9,7 @@ from bioner_tf.core.documents import Document
 from bioner_tf.data.error_page import error_page
 from bioner_tf.data.examples import UNREACHABLE, to_sentences
 from bioner_tf.data.formats import read_annotated, refuse_own_input
+from bioner_tf.data.formats.records import unmatched
 from bioner_tf.data.scoring import score
 from bioner_tf.files.output import write_text
 
@@ -27,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    gold = read_annotated(args.gold, args.format)
+    gold = read_annotated(args.gold, options.read_options(args))
     if args.errors:
         refuse_own_input(args.errors, [args.gold])
     from bioner_tf import Tagger
@@ -35,7 +36,8 @@ def run(args: argparse.Namespace) -> None:
     tagger = Tagger.load(args.model)
     _report_unreachable(gold, tagger.labels, tagger.model.vocabulary.joiners)
     pairs = list(zip(gold, tagger.tag(gold, args.min_score), strict=True))
-    options.print_scores(score((right.entities, found.entities) for right, found in pairs), args)
+    entities = [(right.entities, found.entities) for right, found in pairs]
+    options.print_scores(score([*entities, (unmatched(gold), [])]), args)
     if args.errors:
         write_text(args.errors, error_page(pairs))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.highlight import html_text
+from bioner_tf.data.formats.records import unmatched
 from bioner_tf.data.page import html_page
 
 KINDS = {
@@ -21,17 +22,31 @@ _CONTEXT_CHARACTERS = 50
 
 
 class Mistake(NamedTuple):
+    """One row of the page.
+
+    Args:
+        kind: one of `KINDS`.
+        gold: the gold entity, unless the prediction is spurious.
+        predicted: the prediction, unless the entity was missed.
+    """
+
     kind: str
     gold: Entity | None
     predicted: Entity | None
 
     @property
     def entities(self) -> list[Entity]:
+        """The one or two entities that it is about."""
         return [entity for entity in (self.gold, self.predicted) if entity]
 
 
 def find_mistakes(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[Mistake]:
-    """Every entity without an exact match is in exactly one mistake."""
+    """The mistakes in one text, in order. Every entity without an exact match is in just one.
+
+    Args:
+        gold: the right entities.
+        predicted: a tagger's.
+    """
     _, gold, predicted = _pair_equal(gold, predicted, lambda entity: entity.identity)
     retyped, gold, predicted = _pair_equal(gold, predicted, lambda entity: entity.pieces)
     mistakes = [Mistake("wrong type", *pair) for pair in retyped]
@@ -51,11 +66,16 @@ def find_mistakes(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[M
 
 
 def error_page(pairs: Iterable[tuple[Document, Document]]) -> str:
-    """A self-contained page for (gold, predicted) pairs of the same text."""
+    """A self-contained page that shows each mistake in its context.
+
+    Args:
+        pairs: each gold document, and the same text with predictions.
+    """
     rows: dict[str, list[str]] = {kind: [] for kind in KINDS}
     for gold, predicted in pairs:
         for mistake in find_mistakes(gold.entities, predicted.entities):
             rows[mistake.kind].append(_row(gold, predicted, mistake))
+        rows["missed"] += (_unmatched_row(gold, entity) for entity in unmatched([gold]))
     return "".join(html_page("Tagging errors", _body(rows)))
 
 
@@ -85,13 +105,23 @@ def _row(gold: Document, predicted: Document, mistake: Mistake) -> str:
     start, end = max(0, first - _CONTEXT_CHARACTERS), last + _CONTEXT_CHARACTERS
     excerpt = gold.text[start:end].replace("\n", " ")
     before, after = "…" * (start > 0), "…" * (end < len(gold.text))
-    cells = [html.escape(f"{gold.id} at {mistake.entities[0].start}").replace(" ", "&nbsp;")]
+    cells = []
     for document, own in ((gold, mistake.gold), (predicted, mistake.predicted)):
         # The side that lacks the entity shows what it has there instead.
         shown = [own] if own else _overlapping(document.entities, first, last)
         marks = tuple(_moved(e, -start) for e in shown if start <= e.start and e.end <= end)
         cells.append(before + html_text(excerpt, marks) + after)
-    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>\n"
+    return _table_row(gold, mistake.entities[0], cells)
+
+
+def _unmatched_row(gold: Document, entity: Entity) -> str:
+    note = html.escape(f"{entity.text:.80} ({entity.label}) does not match the text at its offsets")
+    return _table_row(gold, entity, [note, ""])
+
+
+def _table_row(document: Document, entity: Entity, cells: list[str]) -> str:
+    place = html.escape(f"{document.id} at {entity.start}").replace(" ", "&nbsp;")
+    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in (place, *cells))}</tr>\n"
 
 
 def _overlapping(entities: Sequence[Entity], start: int, end: int) -> list[Entity]:

@@ -20,7 +20,15 @@ type _Keys = Counter[tuple[str, str, object]]
 
 @dataclass(frozen=True)
 class Counts:
-    """How many entities there are, and how many match in label and both, or one, of the borders."""
+    """How many entities there are, and how many predictions match one with the same label.
+
+    Args:
+        gold: the gold entities.
+        predicted: the predictions.
+        exact: the predictions with both borders right.
+        left: those with the right start.
+        right: those with the right end.
+    """
 
     gold: int = 0
     predicted: int = 0
@@ -58,6 +66,13 @@ class Counts:
 
 @dataclass(frozen=True)
 class Scores:
+    """The counts of a whole corpus.
+
+    Args:
+        overall: summed over the labels.
+        labels: by label, in alphabetical order.
+    """
+
     overall: Counts
     labels: Mapping[str, Counts]
 
@@ -91,6 +106,10 @@ def score(pairs: Iterable[tuple[Mentions, Mentions]]) -> Scores:
     """Count matches over (gold, predicted) pairs, each of one sentence or document.
 
     An entity matches at most once, so nested or repeated ones cannot inflate a count.
+
+    Args:
+        pairs: the entities or spans of both sides. Add `(entities, [])` for gold entities that
+            nothing can match.
     """
     return _count((_keys(gold), _keys(predicted)) for gold, predicted in pairs)
 

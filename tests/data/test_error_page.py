@@ -1,7 +1,10 @@
+import io
+
 from lxml import html
 
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.data.error_page import error_page, find_mistakes
+from bioner_tf.data.formats import read_stream
 
 TEXT = "aa bb cc dd ee ff <script>"
 
@@ -45,3 +48,9 @@ def test_a_missed_entity_shows_what_was_predicted_there():
     missed = error_page([(gold, predicted)]).split('id="missed"')[1].split("<h2")[0]
     assert missed.count("<mark") == 2
     assert "protein" in missed
+
+
+def test_an_annotation_that_does_not_match_its_text_is_missed():
+    (gold,) = read_stream(io.BytesIO(b"1|t|a\n1|a|\n1\t5\t8\t<b>\tX\t-\n"), "gold")
+    page = error_page([(gold, gold)])
+    assert "Missed (1)" in page and "&lt;b&gt; (X) does not match" in page
