@@ -102,7 +102,8 @@ def says_more(column: str) -> bool:
     Args:
         column: a mention's identifiers, as the file spells them.
     """
-    return bool(_SPECIES_NOTE.search(column) or _VARIANT_CONTEXT.search(column, 1))
+    has_context = any(map(_VARIANT_CONTEXT.match, column.split(";")[1:]))
+    return has_context or bool(_SPECIES_NOTE.search(column))
 
 
 def read_id(spelled: str, label: str = "") -> str:

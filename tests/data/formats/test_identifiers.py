@@ -1,6 +1,12 @@
 import pytest
 
-from bioner_tf.data.formats.identifiers import RelationEnds, Spelling, read_ids, spell_ids
+from bioner_tf.data.formats.identifiers import (
+    RelationEnds,
+    Spelling,
+    read_ids,
+    says_more,
+    spell_ids,
+)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +33,7 @@ from bioner_tf.data.formats.identifiers import RelationEnds, Spelling, read_ids,
 def test_spellings_that_are_read_and_written(column, label, ids):
     assert read_ids(column, label) == tuple(ids.split())
     assert spell_ids(ids.split(), label, Spelling()) == column
+    assert not says_more(column)
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ def test_every_line_of_the_corpora_comes_back(shared, tmp_path, caplog, name):
     result = through(path, ["jsonl", "bioc-xml", "jsonl", "bioc-json", "pubtator"], tmp_path)
     original = gzip.decompress(path.read_bytes()).decode()
     if "biored" in name:  # A few of its lines slip out of its own spelling.
-        original = re.sub(r"(?<=\d{6})\|(?=[CD]\d{6}\r)", ",", original).replace("\t CVCL", "\tCVCL")
+        original = re.sub(r"(?<=\d{6})\|(?=[CD]\d{6}\r)", ",", original)
+        original = original.replace("\t CVCL", "\tCVCL")
     # Mentions are written in order of their offsets, and without an empty last column.
     before, after = (
         sorted(line.rstrip("\t") for line in text.splitlines() if line)
