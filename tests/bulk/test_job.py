@@ -1,3 +1,4 @@
+import dataclasses
 import errno
 import gzip
 import io
@@ -18,6 +19,8 @@ from apache_beam.runners.dataflow.dataflow_runner import DataflowRuntimeExceptio
 from bioner_tf import Tagger
 from bioner_tf.bulk import model, progress, reading, storage, task
 from bioner_tf.cli.main import main
+from bioner_tf.core.documents import Abbreviation, Entity, Relation
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.files.output import locked_folder
 from bioner_tf.files.stored import BUNDLED, MODEL_FILES
 
@@ -348,3 +351,21 @@ def test_any_runners_failure_is_one_line(bulk, write_input, monkeypatch, fault, 
     assert (status, counts, errors.count("\n")) == (1, "", 1)
     assert errors.startswith("bioner: the pipeline failed: ")
     assert cause in errors
+
+
+def test_all_that_a_stage_adds_is_written(bulk, write_input, out, monkeypatch):
+    added = {
+        "entities": (Entity(0, 4, "Gene", "IL-2", 0.5, ids=("ncbigene:3558",), name="IL2"),),
+        "abbreviations": (Abbreviation((0, 4), (5, 9)),),
+        "relations": (Relation("ncbigene:3558", "t cells", "Association", 0.5),),
+        "metadata": {"toy": 1},
+    }
+
+    class Adding:
+        def tag(self, documents, min_score):
+            return (dataclasses.replace(document, **added) for document in documents)
+
+    monkeypatch.setattr(model.StoredModel, "tagger", lambda self: Adding())
+    bulk(write_input("a.jsonl", 1))
+    [document] = read_inputs(out)
+    assert {name: getattr(document, name) for name in added} == added

@@ -1,18 +1,20 @@
 """Stream documents to a file, a folder or standard output."""
 
+import functools
 import mimetypes
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
-from bioner_tf.data.formats import bioc, brat
+from bioner_tf.data.formats import brat
 from bioner_tf.data.formats.catalogue import BINARY, SUFFIXES, WRITABLE, format_module, split_name
 from bioner_tf.data.formats.feedback import without_feedback
 from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, refuse_own_input
+from bioner_tf.data.formats.losses import unheld
 from bioner_tf.data.formats.records import Origin, origin_of
 from bioner_tf.files.output import open_output
 
@@ -67,7 +69,8 @@ def write_documents(
     format = output_format(path, format)
     module = format_module(format, WRITABLE)
     if format not in ("html", "terminal"):  # These are views, not copies.
-        documents = _noting_shared_ids(_noting_losses(documents, format))
+        losses = getattr(module, "losses", functools.partial(_table_losses, format=format))
+        documents = _noting_shared_ids(_noting_losses(documents, losses))
     if path is None or path == STANDARD_STREAM:
         if format == "brat":
             raise BionerError("brat is a folder of files; name it with --output")
@@ -96,31 +99,24 @@ def _send(chunks: Iterable[str | bytes], stream: IO[bytes]) -> None:
     stream.flush()
 
 
-def _noting_losses(documents: Iterable[Document], format: str) -> Iterator[Document]:
+def _noting_losses(
+    documents: Iterable[Document], losses: Callable[[Document], Iterable[str]]
+) -> Iterator[Document]:
     """Say once each what the output cannot hold as the input did."""
     said: set[str] = set()
     for document in documents:
-        for loss in _losses(document, format):
+        for loss in losses(document):
             if loss not in said:
                 origin_of(document).warn(loss)
             said.add(loss)
         yield document
 
 
-def _losses(document: Document, format: str) -> Iterator[str]:
-    origin = origin_of(document)
-    if origin.has_extras and not format.startswith(origin.format):
-        own = " or ".join(name for name in WRITABLE if name.startswith(origin.format))
-        yield (
-            f"relations, identifiers and other fields are not carried into {format}; "
-            f"write {own} to keep them"
-        )
-    if format == "bioc-xml" and origin.format == "bioc" and bioc.has_own_keys(origin.kept.record):
-        yield "XML has no place for keys that BioC lacks; write bioc-json to keep them"
-    if format in ("csv", "tsv") and any(entity.fragments for entity in document.entities):
+def _table_losses(document: Document, format: str) -> Iterator[str]:
+    """What a table, with its row for each entity, cannot hold."""
+    yield from unheld(document, format, "relations", "abbreviations")
+    if any(entity.fragments for entity in document.entities):
         yield "a discontinuous entity is written as one span with its gaps; jsonl keeps its parts"
-    if format == "brat" and any(brat.label_of(each) != each.label for each in document.entities):
-        yield "brat's labels cannot hold white space; wrote _ instead"
 
 
 def _noting_shared_ids(documents: Iterable[Document]) -> Iterator[Document]:

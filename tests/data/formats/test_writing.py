@@ -9,9 +9,9 @@ from compression import zstd
 
 import pytest
 
-from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.documents import Abbreviation, Document, Entity
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import output_format, read_inputs, write_documents
+from bioner_tf.data.formats import WRITABLE, output_format, read_inputs, write_documents
 
 DOCUMENT = Document("d 1", '😀 "A"\r\n\tNF-κB <b> ', (Entity(8, 13, "cell-line", "NF-κB"),))
 
@@ -96,9 +96,13 @@ def test_escape_codes_do_not_reach_a_terminal(monkeypatch, capsys, format):
     assert "\\u001b[2J" in shown and "\\u009b2J" in shown
 
 
-def test_what_a_format_cannot_carry_is_reported_once(read, written, caplog):
-    written(read("1|t|a\n1|a|\n1\tCID\t1\t2\n\n" * 2), "jsonl")
-    assert caplog.text.count("not carried into jsonl; write pubtator") == 1
+@pytest.mark.parametrize("format", sorted(set(WRITABLE) - {"html", "terminal"}))
+def test_what_a_format_cannot_carry_is_reported_once(tmp_path, caplog, format):
+    known = {"abbreviations": (Abbreviation((0, 1), (2, 3)),), "sentences": (((0, 1), (2, 3)),)}
+    write_documents([Document(id, "a b", **known) for id in "12"], tmp_path / "out", format)
+    again = read_inputs(tmp_path / "out", format, on_error=lambda _: None)
+    is_kept = any(document.abbreviations for document in again)
+    assert caplog.text.count("no place for abbreviations") == (0 if is_kept else 1)
 
 
 @pytest.mark.parametrize(
