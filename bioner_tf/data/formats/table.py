@@ -64,10 +64,9 @@ def read(
     header = Header(tables[delimiter][index], Origin(name, number), options, is_doubtful)
     lines = itertools.islice(lines, index + 1, None)
     if line.startswith(_UNQUOTED_EXPORTS):
-        records = _unquoted_records(lines, header, name)
-    else:
-        records = _records(lines, header, Origin(name, number), delimiter, f"{delimiter} " in line)
-    yield from fields.with_ids(records)
+        lines = ((at, _with_quotes(each, header.width)) for at, each in lines)
+    is_padded = f"{delimiter} " in line
+    yield from fields.with_ids(_records(lines, header, Origin(name, number), delimiter, is_padded))
 
 
 def write(documents: Iterable[Document], delimiter: str) -> Iterator[str]:
@@ -130,13 +129,14 @@ def _records(
             yield attempt(header.document, row, origin)
 
 
-def _unquoted_records(lines: Iterator[NumberedLine], header: Header, name: str) -> Iterator[Record]:
-    for number, line in lines:
-        row = line.split("\t")
-        # A spreadsheet that saves the export again does quote some cells.
-        row = [cell[1:-1].replace('""', '"') if _is_quoted(cell) else cell for cell in row]
-        if header.is_record(row):
-            yield attempt(header.document, row, Origin(name, number))
+def _with_quotes(line: str, width: int) -> str:
+    """Quote an unquoted export's row. Where a spreadsheet saved it again, those quotes stay."""
+    cells = line.split("\t")
+    if '"' not in line or len(cells) < width or any(cells[width:]):
+        return line
+    return "\t".join(
+        cell if _is_quoted(cell) else '"{}"'.format(cell.replace('"', '""')) for cell in cells
+    )
 
 
 def _is_quoted(cell: str) -> bool:

@@ -137,3 +137,12 @@ def test_rows_before_a_bad_record_are_still_given():
     assert next(table.rows) == ["1", 0, 1, "X", "a", None, "x:1; x:2"]
     with pytest.raises(BionerError, match="bad"):
         next(table.rows)
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [('"Big" data', '"Big" data'), ('"a', '"a'), ('"a\nb"', "a\nb"), ('"a\t""b"""', 'a\t"b"')],
+)
+def test_web_of_science_quotes_no_cell_until_a_spreadsheet_saves_it(read, cell, text):
+    documents = read(f"PT\tTI\tAB\tUT\nJ\t\t{cell}\t1\nJ\t\tc\t2\t\n", "savedrecs.txt")
+    assert documents == [Document("1", text), Document("2", "c")]
