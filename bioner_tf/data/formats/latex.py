@@ -39,7 +39,10 @@ logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
 def from_latex(text: str) -> str:
     r"""Plain text on one line: `NF-$\kappa${B}` becomes `NF-κB`."""
-    return " ".join(_MARKUP.sub(_plain, " ".join(text.split())).split())
+    text = " ".join(text.split())
+    if not any(mark in text for mark in "\\${}~"):  # Most fields have none, and this is quicker.
+        return text
+    return " ".join(_MARKUP.sub(_plain, text).split())
 
 
 def from_math(formula: str) -> str:

@@ -145,4 +145,4 @@ def test_rows_before_a_bad_record_are_still_given():
 )
 def test_web_of_science_quotes_no_cell_until_a_spreadsheet_saves_it(read, cell, text):
     documents = read(f"PT\tTI\tAB\tUT\nJ\t\t{cell}\t1\nJ\t\tc\t2\t\n", "savedrecs.txt")
-    assert documents == [Document("1", text), Document("2", "c")]
+    assert [(each.id, each.text) for each in documents] == [("1", text), ("2", "c")]
