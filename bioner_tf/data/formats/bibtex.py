@@ -70,7 +70,7 @@ def _reference(entry: Entry, strings: dict[str, str], origin: Origin) -> Referen
         value = _VERBATIM_ESCAPE.sub("", value) if key in _VERBATIM_FIELDS else from_latex(value)
         fields.setdefault(key, []).append(value)
     title, abstract = " ".join(fields.pop("title", [])), join_paragraphs(fields.pop("abstract", []))
-    pmid = next(iter(fields.pop("pmid", None) or fields.pop("pubmed_id", [])), "")
+    pmid = next(iter(fields.pop("pmid", []) or fields.pop("pubmed_id", [])), "")
     metadata: dict[str, Any] = {key: one_or_all(values) for key, values in fields.items()}
     metadata["year"] = year_in(metadata.get("year") or metadata.get("date")) or metadata.get("year")
     metadata["key"] = entry.key if pmid else metadata.get("key")

@@ -8,6 +8,7 @@ from typing import IO, Any, NamedTuple
 
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
+from bioner_tf.data.formats.losses import unheld
 
 COLUMNS = {"id": str, "start": int, "end": int, "label": str, "text": str, "score": float}
 # These appear only if some entity has them.
@@ -60,6 +61,13 @@ def entity_table(documents: Iterable[Document]) -> EntityTable:
     columns = COLUMNS | {name: _common_type(types[name]) for name in names if name not in COLUMNS}
     is_ascii = is_ascii and all(map(str.isascii, columns))
     return EntityTable(columns, _rows(spool, columns, fault), is_ascii)
+
+
+def losses(document: Document) -> Iterator[str]:
+    """Say what a table of entities cannot hold of a document."""
+    yield from unheld(document, "a table", "relations", "abbreviations")
+    if any(entity.fragments for entity in document.entities):
+        yield "a discontinuous entity is written as one span with its gaps; jsonl keeps its parts"
 
 
 def _entity_cells(entity: Entity) -> dict[str, Any]:

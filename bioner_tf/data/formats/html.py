@@ -9,6 +9,7 @@ from bioner_tf.data.page import html_page
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """Yield the page in pieces, with a section for each of the documents."""
     sections = (
         f"<h2>{html.escape(each.id)}</h2>\n{html_text(each.text, each.entities)}\n"
         for each in documents

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import IO
 
-from bioner_tf.data.formats import fields
+from bioner_tf.core.errors import BionerError
+from bioner_tf.data.formats import fields, jsonl
 from bioner_tf.data.formats.json_stream import array_items
 from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
-from bioner_tf.data.formats.records import Record, attempt
+from bioner_tf.data.formats.records import Record
 
 
 def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
@@ -17,9 +18,14 @@ def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -
         name: the file's name.
         options: may choose the text field and the id field.
     """
-    return fields.with_ids(
-        attempt(fields.to_document, item, origin, options)
-        if isinstance(item, dict)
-        else origin.error("expected an object")
-        for item, origin in array_items(stream, name)
-    )
+    return fields.with_ids(_records(stream, name, options))
+
+
+def _records(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
+    for item, origin in array_items(stream, name):
+        try:
+            record: Record | None = jsonl.from_json(item, origin, options)
+        except BionerError as error:
+            record = error
+        if record is not None:  # An annotator may have rejected it.
+            yield record

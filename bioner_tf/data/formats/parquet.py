@@ -12,11 +12,13 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.data.formats import fields
-from bioner_tf.data.formats.entity_table import entity_table
+from bioner_tf.data.formats.entity_table import entity_table, losses
 from bioner_tf.data.formats.header import check_columns
 from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
 from bioner_tf.data.formats.records import Origin, Record, attempt
 from bioner_tf.data.formats.streams import MAX_UNPACKED_BYTES
+
+__all__ = ["losses", "read", "write"]
 
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _ROWS_READ_AT_ONCE, _ROWS_A_GROUP = 128, 20_000

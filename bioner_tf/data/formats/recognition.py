@@ -3,7 +3,7 @@
 import re
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import conll, medline, pubmed_text, pubtator, table
+from bioner_tf.data.formats import conll, label_studio, medline, pubmed_text, pubtator, table
 from bioner_tf.data.formats.catalogue import BINARY, SUFFIXES, split_name
 from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
 from bioner_tf.data.formats.refusals import refuse_other_programs, refuse_tagged_export
@@ -21,6 +21,8 @@ _JSON_START = re.compile(r'(\[\s*)?\{\s*"')
 # A BioC passage has an offset, unlike those in our own JSONL.
 _BIOC_KEY = re.compile(r'"(documents|PubTator3)"\s*:\s*\[|"passages"\s*:\s*\[(?!\s*\{\s*"start")')
 _EUROPE_PMC_KEY = re.compile(r'"resultList"\s*:\s*\{|"(abstractText|authorString)"\s*:')
+# Records that were converted from Europe PMC's have its keys too, in their metadata.
+_TEXT_KEY = re.compile(r'"text"\s*:')
 _WHOLE_OBJECT_LINE = re.compile(r"\{[^\n]*(\}[ \t\r]*\n|\Z)")
 # What opens a record of each export. Some databases write lines of their own above it.
 _EXPORTS = {
@@ -96,9 +98,11 @@ def _xml_format(name: str, text: str) -> str:
 
 
 def _json_format(text: str) -> str:
+    if text.startswith("[") and label_studio.resembles(text):
+        return "label-studio"
     if _BIOC_KEY.search(text):
         return "bioc-json"
-    if _EUROPE_PMC_KEY.search(text):
+    if _EUROPE_PMC_KEY.search(text) and not _TEXT_KEY.search(text):
         return "europepmc-json"
     return "jsonl" if _WHOLE_OBJECT_LINE.match(text) else "json"
 

@@ -9,6 +9,7 @@ from bioner_tf.core.printable import printable
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """Yield each of the documents under its id. Setting `NO_COLOR` turns colours off."""
     colour = not os.environ.get("NO_COLOR")
     for number, document in enumerate(documents):
         gap = "\n" if number else ""
@@ -16,7 +17,12 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def terminal_text(document: Document, colour: bool) -> str:
-    """Each entity is followed by its label in brackets, and without colour is bracketed too."""
+    """A document's text, with each entity followed by its label in brackets.
+
+    Args:
+        document: with its entities.
+        colour: whether to colour the entities. Otherwise they stand in brackets too.
+    """
     parts = []
     for text, inside, ending in runs(document.text, document.entities):
         text = printable(text)

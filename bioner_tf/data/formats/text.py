@@ -10,5 +10,11 @@ from bioner_tf.data.formats.streams import whole_text
 
 
 def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+    """Yield the file as one document, named after the file.
+
+    Args:
+        stream: UTF-8 bytes.
+        name: the file's name.
+    """
     # Line endings stay as they are, so that offsets index the user's own text.
     yield Document(split_name(name)[0], whole_text(stream), source=Origin(name))

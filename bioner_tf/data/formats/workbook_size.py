@@ -60,7 +60,7 @@ def refuse_oversized(stream: IO[bytes], name: str) -> None:
 
 def _pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo, end: bytes) -> Iterator[bytes]:
     """A member's bytes in large pieces, each but the last finishing with `end`."""
-    pending = []
+    pending: list[bytes] = []
     with archive.open(member) as file:
         while chunk := file.read(_CHUNK):
             before, found, after = chunk.rpartition(end)

@@ -13,12 +13,14 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.data.formats import fields
-from bioner_tf.data.formats.entity_table import entity_table
+from bioner_tf.data.formats.entity_table import entity_table, losses
 from bioner_tf.data.formats.header import HEADER_ROWS, Header, find_header, no_header
 from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
 from bioner_tf.data.formats.records import Origin, Record, attempt
 from bioner_tf.data.formats.streams import look_ahead
 from bioner_tf.data.formats.workbook_size import refuse_oversized
+
+__all__ = ["losses", "read", "write"]
 
 # Excel's own limits.
 _ROWS_A_SHEET, _COLUMNS, _CHARACTERS_A_CELL = 1_048_576, 16_384, 32_767

@@ -93,6 +93,19 @@ def test_exports_that_were_joined(read, name):
     assert parts(read(f"\ufeff{EXPORTS[name]}\n" * 2, name)) == PAPERS * 2
 
 
+@pytest.mark.parametrize("name", EXPORTS)
+def test_passages_and_metadata_travel_through_jsonl(read, written, name):
+    documents = read(EXPORTS[name], name)
+    assert read(written(documents, "jsonl"), "stdin") == documents
+
+
+def test_an_array_s_records_may_have_entities(read, mentions):
+    content = '[{"text": "IL-2", "entities": [{"start": 0, "end": 4, "label": "X"}]}, 5]'
+    errors = []
+    assert mentions(read(content, on_error=errors.append)) == [("IL-2", "X")]
+    assert "expected an object" in str(errors[0])
+
+
 def test_ris_keeps_every_abstract_and_field(read):
     (document,) = read(
         "TY  - JOUR\nAB  - One.\nAB  - Two.\nN2  - One.\nKW  - a\nb\nDO  - 10.1/x\nJF  - Blood\n"
@@ -230,6 +243,8 @@ CASES = {
     "pubmed_summary.csv": [("1", ONE[:1])],
     "europepmc.json": [("1", [ONE[0], f"Results: {ONE[1]}"])],
     "records_array.json": [("1", ONE[1:]), ("2", TWO[1:])],
+    "title_abstract.jsonl": [("1", ONE)],
+    "null_title.jsonl": [("1", ONE[1:]), ("2", TWO[:1])],
     "texts.parquet": [("1", ONE[1:])],
     "title_without_stop.csv": [("1", ["A study of human monocytes", "B cells were cultured."])],
     "updates": [("1", ONE), ("2", [TWO[0], f"Revised: {TWO[1]}"])],

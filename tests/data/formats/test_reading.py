@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import (
+    READABLE,
     ReadOptions,
     read_annotated,
     read_inputs,
@@ -86,7 +87,7 @@ def check_any_bytes(read, data, format):
 
 @given(data=st.binary() | st.text().map(str.encode))
 def test_any_bytes_give_documents_or_an_error(read, data):
-    for format in (None, *SEEDS, "xlsx", "parquet"):
+    for format in (None, *READABLE):
         check_any_bytes(read, data, format)
 
 

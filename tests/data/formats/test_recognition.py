@@ -47,6 +47,8 @@ from bioner_tf.data.formats.recognition import recognise
         ("a.xls", "Title\tAbstract\na\tb\n", "csv"),
         ("a.nbib", "TY  - JOUR\nTI  - a\n", "ris"),
         ("a.json", '[{"text": "a"}]', "json"),
+        ("a.json", '[{"id": 1, "data": {"text": "a"}}]', "label-studio"),
+        ("stdin", '{"text": "a", "metadata": {"authorString": "Ota"}}\n', "jsonl"),
         ("a.json", '{\n "text": "a"\n}', "json"),
         ("a.json", '[{"id": "1", "passages": [{"offset": 0}]}]', "bioc-json"),
         ("stdin", '{"text": "a b", "passages": [{"start": 0, "end": 1}]}\n', "jsonl"),

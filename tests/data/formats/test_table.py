@@ -2,10 +2,10 @@ import csv
 
 import pytest
 
-from bioner_tf.core.documents import Document, Entity, Passage
+from bioner_tf.core.documents import Document, Entity, Passage, Relation
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import ReadOptions
-from bioner_tf.data.formats.entity_table import entity_table
+from bioner_tf.data.formats.entity_table import entity_table, losses
 
 CLEAN = 'id,text\n7,"IL-2, ""p50""\nbinds"\n8,κB\n'
 
@@ -146,3 +146,10 @@ def test_rows_before_a_bad_record_are_still_given():
 def test_web_of_science_quotes_no_cell_until_a_spreadsheet_saves_it(read, cell, text):
     documents = read(f"PT\tTI\tAB\tUT\nJ\t\t{cell}\t1\nJ\t\tc\t2\t\n", "savedrecs.txt")
     assert [(each.id, each.text) for each in documents] == [("1", text), ("2", "c")]
+
+
+def test_what_a_table_cannot_hold_is_said():
+    document = Document("1", "a", relations=(Relation("x:1", "x:2", "Bind"),), metadata={"a": 1})
+    assert list(losses(document)) == [
+        "a table has no place for relations; write jsonl to lose nothing"
+    ]
