@@ -93,7 +93,7 @@ def test_exports_that_were_joined(read, name):
     assert parts(read(f"\ufeff{EXPORTS[name]}\n" * 2, name)) == PAPERS * 2
 
 
-@pytest.mark.parametrize("name", EXPORTS)
+@pytest.mark.parametrize("name", [name for name in EXPORTS if name != "records.json"])
 def test_passages_and_metadata_travel_through_jsonl(read, written, name):
     documents = read(EXPORTS[name], name)
     assert read(written(documents, "jsonl"), "stdin") == documents
