@@ -25,6 +25,7 @@ def shell(tmp_path, pytestconfig):
     def run(line):
         script = f'ulimit -f 8000; bioner() {{ {shlex.join(BIONER)} "$@"; }}; {line}'
         environment = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}
+        environment.pop("PYTHONUNBUFFERED", None)  # Some faults show only when a buffer is flushed.
         done = subprocess.run(
             ["sh", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
