@@ -46,7 +46,7 @@ def find_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> Found | 
         title, text, ids = fields.match_columns(names, options.text_column)
         rank = 3 * (text is not None) + (title is not None) + bool(ids)
         width = sum(map(bool, names))
-        if index and title is None and not ids and _is_full(rows[index - 1], len(names)):
+        if title is None and not ids and any(_is_full(above, len(row)) for above in rows[:index]):
             best = best or Found(0, index, is_doubtful=True)
         elif best is None or (rank > best.rank and width > best_width):
             best, best_width = Found(rank, index), width
@@ -156,8 +156,12 @@ def _name(cell: Any) -> str:
 
 
 def _is_full(row: Sequence[Any], width: int) -> bool:
-    """Whether a row fills a table's width, as a header or a record does and a preamble does not."""
-    return len(row) == width > 1 and all(map(_name, row)) and not _name(row[0]).startswith("#")
+    """Whether a row fills a table's width, as a header or a record does and a preamble does not.
+
+    One cell may be empty, like the name that pandas gives its column of row numbers.
+    """
+    filled = sum(bool(_name(cell)) for cell in row)
+    return len(row) == width and filled >= max(2, width - 1) and not _name(row[0]).startswith("#")
 
 
 def _distinct(names: list[str]) -> list[str]:

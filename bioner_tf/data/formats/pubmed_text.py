@@ -72,7 +72,7 @@ def _document(lines: list[NumberedLine], origin: Origin) -> Document:
     if not year_in(citation) or any(each.startswith("In: ") for each in rest):
         title, rest = _NUMBER.sub("", citation, count=1), [title, *rest]  # A book has no citation.
     texts = [each for each in rest[1:] if not _NOTE.match(each)]  # The first lists the authors.
-    abstracts = [each for index, each in enumerate(texts) if _is_abstract(each, index)]
+    abstracts = dict.fromkeys(each for at, each in enumerate(texts) if _is_abstract(each, at))
     parts = [("title", _unwrapped(title))]
     parts += [("abstract", section) for text in abstracts for section in _sections(text)]
     metadata = {

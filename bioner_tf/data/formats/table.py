@@ -30,12 +30,17 @@ def resembles(lines: list[str], options: ReadOptions = DEFAULT_OPTIONS) -> bool:
         options: a chosen text column counts as a sign.
     """
     for line, delimiter in itertools.product(lines[:5], _DELIMITERS):
-        names = tuple(cell.strip() for cell in _cells(line, delimiter))
-        if len(names) > 1 and fields.has_text(names, options):
-            title, _, ids = fields.match_columns(names, options.text_column)
-            # Prose can hold "title, abstract, and keywords", but with a space after each comma.
-            if ids or options.text_column or (title and f"{delimiter} " not in line):
-                return True
+        names = tuple(map(str.strip, _cells(line, delimiter))) if delimiter in line else ()
+        if len(names) < 2 or not fields.has_text(names, options):
+            continue
+        if options.text_column:
+            return True
+        title, _, ids = fields.match_columns(names, None)
+        if f"{delimiter} " not in line and (title or ids):
+            return True
+        # With spaces after its commas it may be prose: "We kept authors, PMID, title, abstract".
+        if ids and all(len(name.split()) <= 2 and not name.endswith(".") for name in names):
+            return True
     return False
 
 

@@ -40,6 +40,8 @@ from bioner_tf.data.formats.recognition import recognise
         ("a.xml", "<article xmlns='x'>", "jats"),
         ("a.txt", "Title, abstract, and keywords were searched.", "text"),
         ("a.txt", "TP53 - tumour protein\nAB - antibody\nTY - tyrosine", "text"),
+        ("a.txt", "We kept the authors, PMID, title, abstract, and year.", "text"),
+        ("a.txt", "id, text\n1, a", "csv"),
         ("a.txt", "PT 12 s\nAB negative", "text"),
         ("a.txt", "1. Introduction\n\nIL-2 binds (PMID: 1).", "text"),
         ("a.txt", "@lab(2020) found that", "text"),

@@ -39,6 +39,7 @@ def test_a_title_goes_before_the_text(read):
         ('text\tid\n"Knock-in\t1\np53"\t2\n', "a.csv:2: .*runs over later rows"),
         ('id\ttext\n1\t"Knock-in\n2\tp53\n3\tend"\n', "a.csv:2: .*runs over later rows"),
         ('id\ttext\n1\t"Knock-in" mice\n', "a.csv:2: a tab expected"),
+        (",body,section\n0,a,Abstract\n1,b,Methods\n", '"Abstract" seems to be a value here'),
         ("text,Text\na,b\n", "several columns"),
         ("id,start,end,label,text,score\n", "entities without their documents"),
     ],
