@@ -171,8 +171,14 @@ def _misfit(
 
 
 def _passages(layout: Layout) -> tuple[Passage, ...]:
-    passages = tuple(piece.place for piece in layout.pieces)
-    return () if passages == (Passage(0, len(layout.text)),) else passages
+    places = [piece.place for piece in layout.pieces]
+    if places == [Passage(0, len(layout.text))]:
+        return ()
+    sizes = (len(layout.text[each.start : each.end].rstrip()) for each in places)
+    return tuple(
+        Passage(each.start, each.start + size, each.kind)
+        for each, size in zip(places, sizes, strict=True)
+    )
 
 
 def own_fields(record: Node) -> Node:
@@ -182,11 +188,6 @@ def own_fields(record: Node) -> Node:
         for key, value in record.items()
         if key not in _DOCUMENT_KEYS and value not in (None, "", [], {})
     }
-
-
-def has_own_keys(record: Node) -> bool:
-    """For writing.py, until it asks the format's `losses`."""
-    return False
 
 
 def _metadata(record: Node, origin: Origin) -> dict[str, Any]:

@@ -101,9 +101,11 @@ def new_layout(document: Document) -> Layout:
     starts = [0, *(place.start for place in places[1:])]
     pieces = []
     for place, start, limit in zip(places, starts, [*starts[1:], len(text)], strict=True):
-        # Readers fill a gap in their own way. Anything else in it goes into the passage before.
-        is_filled = limit < len(text) and text[place.end : limit] == _filling(limit - place.end)
-        end = place.end if is_filled else limit
+        # Readers fill a gap in their own way, and may take a wide one for a sign of byte offsets.
+        # Any gap that would not read back goes into the passage before it.
+        gap = text[place.end : limit]
+        is_safe = limit < len(text) and gap == _filling(len(gap)) and (gap == " " or text.isascii())
+        end = place.end if is_safe else limit
         infons = {"type": place.kind} if place.kind else {}
         node = {"offset": start, "infons": infons, "text": text[start:end]}
         pieces.append(Piece(Passage(start, end, place.kind), node))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document, Entity
+from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import brat_lines
 from bioner_tf.data.formats.catalogue import split_name
@@ -76,11 +76,6 @@ def losses(document: Document) -> Iterator[str]:
     for entity in document.entities:
         if len(brat_lines.references(entity)) < max(len(entity.ids), bool(entity.name)):
             yield "brat has no place for a name or an identifier without a prefix such as mesh:"
-
-
-def label_of(entity: Entity) -> str:
-    """An entity's label as brat can hold it."""
-    return brat_lines.as_word(entity.label)
 
 
 def _saved_text(stream: IO[bytes], name: str) -> str:

@@ -1,6 +1,5 @@
 """From JSON objects in our own shape to documents."""
 
-import dataclasses
 import itertools
 import re
 from collections.abc import Callable, Iterator
@@ -83,46 +82,43 @@ def to_document(record: Json, origin: Origin, options: ReadOptions) -> Document:
     others = dict(record)
     entities = field(others, "entities", list, origin, [])
     others.pop("entities", None)
-    nested = (
-        others.pop("metadata")
-        if others.get("metadata") and isinstance(others["metadata"], dict)
-        else {}
-    )
+    nested = {}
+    if others.get("metadata") and isinstance(others["metadata"], dict):
+        nested = others.pop("metadata")
     relations = _take(others, "relations", _relation)
-    abbreviations = _take(others, "abbreviations", _abbreviation)
-    passages = _take(others, "passages", _passage)
-    document = fields.to_document(others, origin, options)
-    columns = fields.find_columns(tuple(others), origin, options)
-    kept_fields = {
-        key: value
-        for key, value in others.items()
-        if key not in (columns.title, columns.text) and (key != "id" or key in document.metadata)
-    }
-    text = document.text
-    title_size = document.passages[1].start if document.passages else 0
-    pairs = _mentions(entities, text, title_size, origin)
-    places = [place for _, each in abbreviations for place in (each.short, each.long)]
-    places += [each.evidence for _, each in relations if each.evidence]
-    borders = [0, *(border for _, each in passages for border in (each.start, each.end)), len(text)]
-    if borders != sorted(borders) or not all(
-        0 <= start < end <= len(text) for start, end in places
-    ):
-        raise origin.error(
-            "a passage, abbreviation or evidence is outside the text or out of order; mend it"
-        )
-    kept = Kept(kept_fields, frozenset(document.metadata.keys() - nested.keys()), pairs, relations)
-    has_extras = any(each.keys() - _ENTITY_KEYS for each in entities) or any(
-        each.keys() - _RELATION_KEYS for each, _ in relations
-    )
-    document = dataclasses.replace(
-        document,
-        passages=document.passages or tuple(each for _, each in passages),
-        abbreviations=tuple(each for _, each in abbreviations),
+    abbreviations = [each for _, each in _take(others, "abbreviations", _abbreviation)]
+    passages = [each for _, each in _take(others, "passages", _passage)]
+    plain = fields.to_document(others, origin, options)
+    if not _are_inside(plain.text, passages, abbreviations):
+        origin.warn("the passages or abbreviations do not match the text, and are not read")
+        passages, abbreviations = [], []
+    title_size = plain.passages[1].start if plain.passages else 0
+    pairs = _mentions(entities, plain.text, title_size, origin)
+    document = Document(
+        plain.id,
+        plain.text,
+        passages=plain.passages or tuple(passages),
+        abbreviations=tuple(abbreviations),
         relations=tuple(each for _, each in relations),
-        metadata={**document.metadata, **nested},
+        metadata={**plain.metadata, **nested},
     )
+    # What became the text or the id is written from there.
+    columns = fields.find_columns(tuple(others), origin, options)
+    for key in (columns.title, columns.text, None if "id" in plain.metadata else "id"):
+        if isinstance(key, str):
+            others.pop(key, None)
+    kept = Kept(others, frozenset(plain.metadata.keys() - nested.keys()), pairs, relations)
+    has_extras = any(each.keys() - _ENTITY_KEYS for each in entities)
+    has_extras |= any(each.keys() - _RELATION_KEYS for each, _ in relations)
     origin = Origin(origin.name, origin.line, "jsonl", kept, has_extras=has_extras)
     return annotated(document, [mention for _, mention in pairs], origin)
+
+
+def _are_inside(text: str, passages: list[Passage], abbreviations: list[Abbreviation]) -> bool:
+    """Whether they lie in the text, and the passages in order. Someone may have edited it."""
+    borders = [0, *(border for each in passages for border in (each.start, each.end)), len(text)]
+    forms = (place for each in abbreviations for place in (each.short, each.long))
+    return borders == sorted(borders) and all(0 <= a < b <= len(text) for a, b in forms)
 
 
 def _take[T](record: Json, key: str, read: Callable[[Any], T | None]) -> list[tuple[Json, T]]:
@@ -138,23 +134,26 @@ def _take[T](record: Json, key: str, read: Callable[[Any], T | None]) -> list[tu
 
 
 def _offsets(value: Any) -> Offsets | None:
+    """pandas may write whole numbers with a point."""
     match value:
-        case [int(start), int(end)]:
-            return start, end
+        case [int() | float() as start, int() | float() as end] if start % 1 == end % 1 == 0:
+            return int(start), int(end)
     return None
 
 
 def _passage(item: Any) -> Passage | None:
     match item:
-        case {"start": int(start), "end": int(end), **rest} if rest.keys() <= {"kind"}:
-            return Passage(start, end, str(rest.get("kind") or ""))
+        case {"start": start, "end": end, **rest} if rest.keys() <= {"kind"}:
+            if place := _offsets([start, end]):
+                return Passage(*place, as_text(rest.get("kind")))
     return None
 
 
 def _abbreviation(item: Any) -> Abbreviation | None:
     match item:
-        case {"short": [int(a), int(b)], "long": [int(c), int(d)], **rest} if not rest:
-            return Abbreviation((a, b), (c, d))
+        case {"short": short, "long": long, **rest} if not rest:
+            if (short := _offsets(short)) and (long := _offsets(long)):
+                return Abbreviation(short, long)
     return None
 
 

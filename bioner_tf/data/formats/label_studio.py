@@ -48,7 +48,8 @@ def has_shape(record: Json) -> bool:
 def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
     """Yield a document or a fault for each task of the file called `name`."""
     items = array_items(stream, name)
-    return fields.with_ids(attempt(to_document, item, origin, options) for item, origin in items)
+    records = (attempt(to_document, item, origin, options) for item, origin in items)
+    return fields.with_ids(filter(None, records))
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -65,10 +66,10 @@ def losses(document: Document) -> Iterator[str]:
     return unheld(document, _FORMAT, "identifiers", "names", "details of relations")
 
 
-def to_document(value: Any, origin: Origin, options: ReadOptions) -> Document:
+def to_document(value: Any, origin: Origin, options: ReadOptions) -> Document | None:
     """Read a task's annotation or, if it has none, its prediction.
 
-    The arguments are those of `jsonl.from_json`.
+    The arguments and the result are those of `jsonl.from_json`.
     """
     task = as_object(value, origin)
     task = task if isinstance(task.get("data"), dict) else _full_task(task)
@@ -76,6 +77,9 @@ def to_document(value: Any, origin: Origin, options: ReadOptions) -> Document:
     if not fields.match_columns(tuple(data), None, options.id_column).ids and "id" in task:
         data = data | {"id": task["id"]}
     annotation, prediction = _annotation(task, origin), _prediction(task, origin)
+    if annotation is None and any(map(task.get, _ANNOTATION_KEYS)):
+        origin.warn("this task is passed over, since it was skipped in Label Studio")
+        return None
     document = _with_result(data, annotation or prediction or {}, not annotation, origin, options)
     predictions = None
     if annotation and prediction:
@@ -114,8 +118,6 @@ def _full_task(record: Json) -> Json:
 def _annotation(task: Json, origin: Origin) -> Json | None:
     given = [each for key in _ANNOTATION_KEYS for each in field(task, key, list, origin, [])]
     done = [each for each in given if not field(each, "was_cancelled", bool, origin, False)]
-    if given and not done:
-        origin.warn("this task was skipped in Label Studio, so no person has annotated it")
     chosen: list[Json] = [each for each in done if each.get("ground_truth")] or done
     if len(chosen) > 1:
         origin.warn(

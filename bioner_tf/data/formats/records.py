@@ -103,7 +103,7 @@ class Mention(NamedTuple):
         return found == stated or without_spaces(found) == without_spaces(stated)
 
 
-def attempt(parse: Callable[..., Document], *arguments: Any) -> Record:
+def attempt[T](parse: Callable[..., T], *arguments: Any) -> T | BionerError:
     """Parse one record, and hand back its fault so that the reader can go on to the next."""
     try:
         return parse(*arguments)

@@ -185,7 +185,7 @@ def test_label_studios_annotation_counts_and_not_the_prediction_that_it_correcte
     predictions = [{"result": [region(0, 4)], "score": 0.25}]
     tasks = [
         task(annotations=own, predictions=predictions)
-        for own in (annotations, [], annotations[1:] * 2)
+        for own in (annotations, [], annotations[2:], annotations[1:] * 2)
     ]
     documents = read(json.dumps(tasks), format="label-studio")
     assert [[(e.text, e.score) for e in each.entities] for each in documents] == [
@@ -193,7 +193,7 @@ def test_label_studios_annotation_counts_and_not_the_prediction_that_it_correcte
         [("IL-2", 0.25)],
         [("IL-2", None)],
     ]
-    assert caplog.text.count("mark one as ground truth") == 1
+    assert caplog.text.count("mark one as ground truth") == caplog.text.count("was skipped") == 1
 
 
 def test_tagging_a_label_studio_task_replaces_only_its_predictions(read, written, tagged):

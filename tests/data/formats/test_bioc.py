@@ -239,3 +239,9 @@ def test_jsonl_with_passages_is_not_read_as_an_empty_document(read):
             '{"text": "a", "entities": [], "passages": [{"start": 0, "end": 1}]}',
             format="bioc-json",
         )
+
+
+@pytest.mark.parametrize("format", LOADERS)
+def test_a_blank_line_after_a_greek_letter_is_not_taken_for_byte_offsets(read, written, format):
+    document = Document("d", "NF-κB\n\na", passages=(Passage(0, 5, "title"), Passage(7, 8)))
+    assert read(written([document], format)) == [document]

@@ -45,9 +45,8 @@ def test_tagging_keeps_other_fields_and_earlier_entities(read, written, tagged):
         (b'{"text": "\\ud800"}', "what follows '' is not UTF-8"),
         (b"[" * 1000 + b"]" * 1000, "JSON nested too deeply"),
         (b"[" * 1_000_000, "JSON nested too deeply"),
-        (b'{"text": "a", "passages": [{"start": 0, "end": 9}]}', "a passage, abbreviation or"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_bad_line_is_named_and_can_be_passed_over(read, line, message):
     content = b'{"text": "a"}\n' + line + b'\n{"text": "c"}\n'
@@ -178,3 +177,13 @@ def test_chosen_fields_push_the_usual_ones_into_the_metadata(read):
 def test_shared_cases(shared, name, texts):
     documents = read_inputs(shared / f"cases/inputs/{name}.jsonl")
     assert [(each.id, each.text) for each in documents] == list(zip("12", texts, strict=False))
+
+
+def test_passages_may_be_written_with_a_point(read):
+    (document,) = read('{"text": "a b", "passages": [{"start": 0.0, "end": 1.0}]}')
+    assert document.passages == (Passage(0, 1),)
+
+
+def test_passages_of_a_text_that_was_edited_since_are_reported(read, caplog):
+    assert read('{"text": "a", "passages": [{"start": 0, "end": 9}]}') == [Document("1", "a")]
+    assert "input:1: the passages or abbreviations do not match" in caplog.text
