@@ -4,6 +4,7 @@
 is in a note, which brat shows without any configuration.
 """
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -66,7 +67,11 @@ def to_document(
     mentions = [mention for _, mention in spans]
     text = best_reading(texts, mentions, origin)
     fits = fitting(mentions, text, origin)
-    entities = {key: each.entity(text) for (key, each), fit in zip(spans, fits, strict=True) if fit}
+    spans = [
+        (key, _across_lines(each, text) if fit else each)
+        for (key, each), fit in zip(spans, fits, strict=True)
+    ]
+    entities = {key: each.entity(text) for key, each in itertools.compress(spans, fits)}
     relations = []
     for found in filter(None, map(_RELATION.match, bare)):
         if (first := entities.get(found[2])) and (second := entities.get(found[3])):
@@ -77,7 +82,9 @@ def to_document(
     has_extras = any(line.subject not in understood for line in kept.lines)
     document = Document(document_id, text, relations=tuple(each for _, each in relations))
     return annotated(
-        document, mentions, origin._replace(format="brat", kept=kept, has_extras=has_extras)
+        document,
+        [each for _, each in spans],
+        origin._replace(format="brat", kept=kept, has_extras=has_extras),
     )
 
 
@@ -175,3 +182,14 @@ def _within_lines(entity: Entity, text: str) -> list[Offsets]:
         found.span() for piece in entity.pieces for found in _WITHIN_LINE.finditer(text, *piece)
     ]
     return pieces or list(entity.pieces)
+
+
+def _across_lines(mention: Mention, text: str) -> Mention:
+    """Undo `_within_lines`: fragments with only line breaks between them are one."""
+    first, *others = sorted(mention.fragments)
+    joined = [first]
+    for start, end in others:
+        gap = text[joined[-1][1] : start]
+        joined.append((joined.pop()[0] if gap and not gap.strip("\r\n") else start, end))
+    # The stated words have been checked already, and may have marks for the gaps.
+    return mention if len(joined) > len(others) else mention._replace(fragments=joined, text=None)

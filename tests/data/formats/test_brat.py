@@ -3,7 +3,7 @@ from bioc import brat
 
 from bioner_tf.core.documents import Document, Entity, Relation
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import read_annotated, read_inputs, write_documents
+from bioner_tf.data.formats import read_inputs, write_documents
 
 
 def pair(folder, text, annotations):
@@ -81,7 +81,7 @@ def test_an_entity_is_split_at_a_line_break(tmp_path, gap):
     )
     line = f"T1\tprotein 11 25;{25 + len(gap)} {end}\ttumor necrosis factor alpha\n"
     assert (tmp_path / "a.ann").read_text() == line
-    assert read_annotated(tmp_path)[0].entities == (Entity(11, end, "protein", text[11:end]),)
+    assert next(read_inputs(tmp_path)).entities == (Entity(11, end, "protein", text[11:end]),)
 
 
 def test_the_shared_line_break(shared, tmp_path):
