@@ -47,6 +47,7 @@ def mention_pairs(
         for concept in (*entity.ids, _normalised(entity.text)):
             for place in (("start", entity.start), ("end", entity.end), ("any", 0)):
                 index.setdefault((concept, *place), entity)
+    left_out = []
     for relation in relations:
         start, end = relation.evidence or (-1, -1)
         opening, closing, anywhere = ("start", start), ("end", end), ("any", 0)
@@ -56,10 +57,12 @@ def mention_pairs(
                 yield relation, first, second
                 break
         else:
-            origin_of(document).warn(
-                f"left out the relation of {relation.first!r:.80} and {relation.second!r:.80}: "
-                "this format needs a mention of each"
-            )
+            left_out.append(relation)
+    if left_out:
+        origin_of(document).warn(
+            f"{len(left_out)} of the relations of {document.id!r:.80} are not written, first that "
+            f"of {left_out[0].first!r:.80} and {left_out[0].second!r:.80}: each end needs a mention"
+        )
 
 
 def _normalised(text: str) -> str:

@@ -115,4 +115,4 @@ def test_a_prediction_that_a_person_built_on_outlasts_tagging(tmp_path, tagged):
 
 def test_a_relation_without_a_mention_is_reported(tmp_path, caplog):
     write_documents([Document("a", "a", relations=(Relation("x", "y", "Z"),))], tmp_path, "brat")
-    assert "left out the relation of 'x' and 'y'" in caplog.text
+    assert "not written, first that of 'x' and 'y'" in caplog.text
