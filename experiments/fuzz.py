@@ -2,8 +2,7 @@
 
 python -m experiments.fuzz --seconds=5 --targets=jsonl,conll
 
-An input depends only on the seed, the target, its number and the samples. The smallest input of
-each kind of finding is saved under runs/fuzz/.
+A target stops at its first finding, whose smallest input is saved under runs/fuzz/.
 """
 
 from absl import flags

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import dataclasses
+import gc
 import io
 import logging
 import re
@@ -11,21 +12,25 @@ import signal
 import tracemalloc
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
-from bioner_tf.data.formats import WRITABLE, read_inputs, read_stream, write_documents
+from bioner_tf.data.examples import trimmed
+from bioner_tf.data.formats import needs_tokens, read_inputs, write_documents
 from bioner_tf.data.formats.bioc import to_record
-from bioner_tf.data.formats.catalogue import format_module
 from bioner_tf.data.formats.json_values import dumps
 
 # A fixed allowance, and one for each byte of input. Tracing memory slows reading severalfold.
 _SECONDS, _SECONDS_A_BYTE = 0.5, 30e-6
 _MEMORY, _MEMORY_A_BYTE = 32e6, 1000
+# Their writers give a row for each entity, so documents do not come back from them.
+ENTITY_TABLES = ("csv", "tsv", "xlsx", "parquet")
+# Where a person has annotated a document, these set predictions aside.
+_ANNOTATION_TOOLS = ("label-studio", "doccano", "prodigy")
 _BLANK = re.compile("[\\s\0-\x1f\ufffe\uffff]")
 _NOT_XML = re.compile(r"\\b|\\u00|[\ud800-\udfff\ufffe\uffff]")  # As JSON spells it.
 
@@ -54,6 +59,7 @@ def in_proportion(size: int) -> Iterator[None]:
 
     earlier = signal.signal(signal.SIGVTALRM, interrupt)
     signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS + _SECONDS_A_BYTE * size)
+    gc.disable()  # A full collection takes time in proportion to the process, not the input.
     tracemalloc.start()
     try:
         yield
@@ -62,6 +68,7 @@ def in_proportion(size: int) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, earlier)
         tracemalloc.stop()
+        gc.enable()
     require(peak < _MEMORY + _MEMORY_A_BYTE * size, "memory out of proportion", size, peak)
 
 
@@ -124,38 +131,39 @@ def check_strict(documents: Iterator[Document], lenient: Outcome) -> None:
 
 
 def check_writer(documents: Sequence[Document], format: str, scratch: Path) -> None:
-    if format == "conll":
+    """Sound `documents` can be written in the `format`, in `scratch`, and come back from it."""
+    if needs_tokens(format):
         documents = [_tokenised(document) for document in documents]
-    folder = scratch / "written"
+    if format in _ANNOTATION_TOOLS:
+        documents = list(map(trimmed, documents))
+    # Formats that name files or records by id need distinct ones.
+    documents = [dataclasses.replace(d, id=f"{n}{d.id}") for n, d in enumerate(documents)]
+    path = scratch / f"written-{format}"
+
+    def write(documents: Iterable[Document]) -> str:
+        shutil.rmtree(path, ignore_errors=True)
+        write_documents(documents, path, format)
+        return path.read_bytes().decode(errors="replace") if path.is_file() else ""
+
     try:
         with logged() as warnings:
-            if format == "brat":
-                shutil.rmtree(folder, ignore_errors=True)
-                numbered = (
-                    dataclasses.replace(d, id=f"{n}{d.id}") for n, d in enumerate(documents)
-                )
-                write_documents(numbered, folder, format)
-            else:
-                written = "".join(format_module(format, WRITABLE).write(documents))
+            written = write(documents)
     except BionerError as error:
         require("has more columns" in str(error), f"{format} refuses sound documents", error)
         return
     if format in ("csv", "tsv"):
-        rows = csv.reader(io.StringIO(written), delimiter="," if format == "csv" else "\t")
+        header, *rows = csv.reader(io.StringIO(written), delimiter="," if format == "csv" else "\t")
         count = sum(len(document.entities) for document in documents)
-        require([len(row) for row in rows] == [6] * (count + 1), f"{format} lacks rows", written)
-    elif format == "brat":
-        _compare(documents, outcome(read_inputs, folder, format), format, warnings)
+        require(list(map(len, rows)) == [len(header)] * count, f"{format} lacks rows", written)
     elif format == "html":
-        harmless = "".join(format_module(format, WRITABLE).write(map(_without_markup, documents)))
-        marks = [[page.count(mark) for mark in '<"'] for page in (written, harmless)]
+        pages = (written, write(map(_without_markup, documents)))
+        marks = [[page.count(mark) for mark in '<"'] for page in pages]
         require(marks[0] == marks[1], "text becomes markup", written)
     elif format == "terminal":
         plain = re.sub("\x1b\\[[0-9;]*m", "", written)
         require(printable(plain) == plain, "a control character reaches the terminal", written)
-    else:
-        stream = io.BytesIO(written.encode(errors="backslashreplace"))
-        _compare(documents, outcome(read_stream, stream, "written", format), format, warnings)
+    elif format not in ENTITY_TABLES:
+        _compare(documents, outcome(read_inputs, path, format), format, warnings)
 
 
 def _without_markup(document: Document) -> Document:
@@ -177,6 +185,10 @@ def _tokenised(document: Document) -> Document:
 def _compare(written: Sequence[Document], back: Outcome, format: str, warnings: list[str]) -> None:
     require(not back.errors, f"our {format} is refused", back.errors)
     before, after = ([_content(d, format) for d in side] for side in (written, back.documents))
+    if format == "huggingface":  # Each sentence comes back as a document of its own.
+        tokens = [[token for own, _ in side for token in own] for side in (before, after)]
+        require(tokens[0] == tokens[1], f"{format} changes the tokens", before, after)
+        return
     require(len(before) == len(after), f"{format} changes the documents", before, after)
     lost = 0
     for document, (text, entities), (new_text, new_entities) in zip(
@@ -187,20 +199,25 @@ def _compare(written: Sequence[Document], back: Outcome, format: str, warnings: 
             new_entities &= entities
         require(text == new_text, f"{format} changes the text", text, new_text)
         require(new_entities <= entities, f"{format} changes the entities", entities, new_entities)
+        if format in _ANNOTATION_TOOLS:
+            people = tuple(each for each in document.entities if each.score is None)
+            marked = _content(dataclasses.replace(document, entities=people), format)[1]
+            entities = Counter(set(marked))  # They also show a repeated span once.
         lost += (entities - new_entities).total()
     admitted = sum(int(count) for each in warnings for count in re.findall(r"left out (\d+)", each))
     require(lost <= admitted, f"{format} loses entities silently", before, after)
 
 
-def _content(document: Document, format: str) -> tuple[object, Counter[object]]:
+def _content(document: Document, format: str) -> tuple[Sequence[str], Counter[object]]:
     """The text and the entities, as far as a format keeps them."""
-    text = document.text if "json" in format else document.text.replace("\0", " ")
+    keeps_nul = "json" in format or format in _ANNOTATION_TOOLS
+    text = document.text if keeps_nul else document.text.replace("\0", " ")
 
     def label(entity: Entity) -> str:
         plain = _BLANK.sub("", entity.label).replace("_", "")
         return (entity.label if plain and format == "jsonl" else plain) or "entity"
 
-    if format == "conll":
+    if needs_tokens(format):
         tokens = [token for sentence in document.sentences or () for token in sentence]
         numbers = {start: number for number, (start, _) in enumerate(tokens)}
         ends = {end: number for number, (_, end) in enumerate(tokens)}
@@ -208,6 +225,8 @@ def _content(document: Document, format: str) -> tuple[object, Counter[object]]:
         return [text[start:end] for start, end in tokens], Counter(places)
     if format == "brat":
         text = text.lstrip("\ufeff")  # At the start of a file it is a byte-order mark.
+        # An entity is cut in pieces at a line break, so only its outer ends stay.
+        return text, Counter((e.start, e.end, label(e)) for e in document.entities)
     if format in ("pubtator", "bioc-xml"):
         text = _BLANK.sub(" ", text).rstrip()
     return text, Counter((entity.pieces, label(entity)) for entity in document.entities)

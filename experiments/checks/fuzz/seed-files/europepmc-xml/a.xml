@@ -1,0 +1,1 @@
+<responseWrapper><resultList><result><id>1</id><source>MED</source><title>NF-κB</title><abstractText>IL-2</abstractText><pubYear>2001</pubYear><journalInfo><journal><title>Cell</title></journal></journalInfo></result>¶<result><id>2</id><title>zqcanary</title></result></resultList></responseWrapper>

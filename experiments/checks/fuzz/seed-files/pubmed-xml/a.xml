@@ -1,0 +1,2 @@
+<?xml version="1.0" encoding="utf-8"?>
+<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID><Article><ArticleTitle>NF-<i>κ</i>B</ArticleTitle><Abstract><AbstractText Label="AIM">a</AbstractText></Abstract></Article></MedlineCitation></PubmedArticle>¶<PubmedArticle><MedlineCitation><PMID>1</PMID><Article><ArticleTitle>NF-<i>κ</i>B</ArticleTitle><Abstract><AbstractText Label="AIM">zqcanary</AbstractText></Abstract></Article></MedlineCitation></PubmedArticle></PubmedArticleSet>
