@@ -14,11 +14,12 @@ from typing import Any, Self
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import claim_tensorflow, tagging_threads
-from bioner_tf.data.formats.options import ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.frames import DataFrame, to_frame
 from bioner_tf.data.given import as_documents
 from bioner_tf.files.stored import BUNDLED_MODELS, model_folder
-from bioner_tf.model.folder import Model, load_model, save_model
+from bioner_tf.model.folder import load_model, save_model
+from bioner_tf.model.model import Model
 from bioner_tf.stages import chain
 from bioner_tf.stages.entities import EntityStage
 from bioner_tf.text.batching import BATCH_CHARACTERS, in_batches

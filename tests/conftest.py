@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from bioner_tf.core.config import FULL_MODEL, recipe
+from bioner_tf.core.config import FULL_MODEL, RECIPES, recipe
+from bioner_tf.core.corpus import Corpus
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.vectors.tables import WordVectors
 
@@ -63,32 +64,32 @@ def corpus_file():
 @pytest.fixture(scope="session")
 def tiny_job(corpus_file):
     """Makes a job whose network is small enough to train in a moment."""
-    from bioner_tf.training.corpus import prepare_corpus
+    from bioner_tf.training.examples import prepare_examples
     from bioner_tf.training.job import Job
 
-    def make(recipe_name="text", variant=FULL_MODEL, **settings):
+    def make(recipe_name=RECIPES[0], variant=FULL_MODEL, **settings):
         shape, config = recipe(recipe_name, variant)
         shape = replace(shape, word_dim=8, char_dim=6, char_units=6, word_units=12, dropout=0.125)
         config = replace(
             config, **{"learning_rate": 0.05, "batch_size": 8, "min_epoch_batches": 1, **settings}
         )
-        documents = list(read_inputs(corpus_file))
-        corpus = prepare_corpus(documents, documents, config, shape.splits_tokens)
-        words = tuple(sorted({token for sentence in corpus.train for token in sentence.tokens}))
+        corpus = Corpus(list(read_inputs(corpus_file)))
+        examples = prepare_examples([corpus], corpus, config, shape.splits_tokens)
+        words = tuple(sorted({token for sentence in examples.train for token in sentence.tokens}))
         table = np.random.default_rng(0).normal(size=(len(words), 8)).astype(np.float32)
         vectors = WordVectors(words, table, "tiny.txt", "0" * 64)
-        return Job(corpus, shape, config, vectors if shape.pretrained_words else None)
+        return Job(examples, shape, config, vectors if shape.pretrained_words else None)
 
     return make
 
 
 @pytest.fixture(scope="session")
 def trained_folder(tiny_job, tmp_path_factory):
-    """A model of the `text` recipe that has learnt `corpus_file` by heart."""
-    from bioner_tf.training.loop import train
+    """A model of the default recipe that has learnt `corpus_file` by heart."""
+    from bioner_tf.training.loop import fit
 
     folder = tmp_path_factory.mktemp("trained") / "model"
-    train(tiny_job(epochs=15), folder)
+    fit(tiny_job(epochs=9), folder)
     return folder
 
 

@@ -6,7 +6,7 @@ import logging
 from bioner_tf.bulk import storage
 from bioner_tf.bulk.reading import Unreadable, opened
 from bioner_tf.bulk.task import Group, Task
-from bioner_tf.data.formats.revisions import Citations, scan
+from bioner_tf.data.formats.literature.revisions import Citations, scan
 
 FORMAT_VERSION = 1
 # A smaller file is scanned about as fast as its stored list would be read.

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from bioner_tf.bulk import storage
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import brat, input_files
+from bioner_tf.data.formats import input_files
+from bioner_tf.data.formats.corpora import brat
 from bioner_tf.files.finding import as_regex, fixed_start
 
 

@@ -10,8 +10,9 @@ from bioner_tf.bulk.task import Task
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
-from bioner_tf.data.formats import read_stream, revisions
-from bioner_tf.data.formats.records import one_line
+from bioner_tf.data.formats import read_stream
+from bioner_tf.data.formats.common.records import one_line
+from bioner_tf.data.formats.literature import revisions
 
 
 class Unreadable(Exception):

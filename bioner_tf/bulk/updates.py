@@ -11,7 +11,7 @@ from bioner_tf.bulk.citations import citations_of, needs_scan
 from bioner_tf.bulk.receipts import Receipt
 from bioner_tf.bulk.task import Task
 from bioner_tf.core.documents import Document
-from bioner_tf.data.formats import revisions
+from bioner_tf.data.formats.literature import revisions
 
 
 def with_updates(

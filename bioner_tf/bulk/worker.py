@@ -14,7 +14,7 @@ from bioner_tf.bulk.task import Group, Task
 from bioner_tf.bulk.updates import remove_revised
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import jsonl
+from bioner_tf.data.formats.json_records import jsonl
 
 # Closing an output waits for the disk, for longer than an abstract takes to tag. So that tagging
 # need not wait too, this many are closed at once, in threads.

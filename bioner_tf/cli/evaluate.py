@@ -9,7 +9,7 @@ from bioner_tf.core.documents import Document
 from bioner_tf.data.error_page import error_page
 from bioner_tf.data.examples import UNREACHABLE, to_sentences
 from bioner_tf.data.formats import read_annotated, refuse_own_input
-from bioner_tf.data.formats.records import unmatched
+from bioner_tf.data.formats.common.records import unmatched
 from bioner_tf.data.scoring import score
 from bioner_tf.files.output import write_text
 

@@ -9,7 +9,7 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.printable import printable
 from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data import formats
-from bioner_tf.data.formats.streams import find_encoding
+from bioner_tf.data.formats.common.streams import find_encoding
 from bioner_tf.data.scoring import Scores
 
 

@@ -31,6 +31,7 @@ class ModelConfig:
 class TrainConfig:
     """How the network is fitted."""
 
+    recipe: str = "paper"  # the name of the one that these settings started from
     learning_rate: float = 0.001
     decay: float = 0.9  # multiplies the rate after each epoch
     batch_size: int = 40
@@ -46,6 +47,7 @@ class TrainConfig:
     frequent_words: int = 50_000  # rows kept from the top of a vector file, beside the corpus's
     adapts_case: bool = False  # look words up in lower case where the vectors have no capitals
     marks_joins: bool = False  # where tokens are cut, show the network which pieces were one
+    reads_layout: bool = True  # in running text, titles, headings and list items end a sentence
 
     def __post_init__(self) -> None:
         for name in ("epochs", "patience", "batch_size"):
@@ -71,8 +73,17 @@ RECIPES = ("best", "text", "paper")
 
 
 def recipe(name: str, variant: str = FULL_MODEL) -> tuple[ModelConfig, TrainConfig]:
-    """`paper` is Table 1. `text` fits the same network for running text, and `best` improves it."""
-    shape, config = VARIANTS[variant], TrainConfig()
+    """The settings of a recipe.
+
+    Args:
+        name: "paper" is Table 1. "text" fits the same network for running text, and "best"
+            improves on that.
+        variant: a row of Table 2.
+    """
+    for kind, given, known in (("recipe", name, RECIPES), ("variant", variant, VARIANTS)):
+        if given not in known:
+            raise BionerError(f"no {kind} is named {given!r}; choose from {', '.join(known)}")
+    shape, config = VARIANTS[variant], TrainConfig(recipe=name)
     if name == "paper":
         return shape, config
     shape = replace(

@@ -135,7 +135,23 @@ class Span(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    """What the network learns from: tokens, and spans that do not overlap."""
+    """What the network learns from.
+
+    Args:
+        tokens: as the network reads them.
+        spans: the entities. They do not overlap, unless they have probabilities.
+        marks: for each token, whether it has a join mark (see `text/joins.py`). None has if empty.
+        labels: those that its corpus marks, so a token outside the spans may still have another.
+            None stands for all of the model's.
+        probabilities: a teacher's, one for each span. None where the spans are certain.
+    """
 
     tokens: tuple[str, ...]
     spans: tuple[Span, ...] = ()
+    marks: tuple[bool, ...] = ()
+    labels: frozenset[str] | None = None
+    probabilities: tuple[float, ...] | None = None
+
+    def annotates(self, label: str) -> bool:
+        """Whether its corpus says where entities of this label are."""
+        return self.labels is None or label in self.labels

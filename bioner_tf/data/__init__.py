@@ -1,1 +1,1 @@
-"""Corpora, tag schemes, scores and word vectors. Nothing here imports TensorFlow."""
+"""File formats, tag schemes and scores. Nothing here imports TensorFlow."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.highlight import html_text
-from bioner_tf.data.formats.records import unmatched
+from bioner_tf.data.formats.common.records import unmatched
 from bioner_tf.data.page import html_page
 
 KINDS = {

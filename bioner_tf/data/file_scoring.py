@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from bioner_tf.core.config import TagRule
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats.alignment import align, align_tags
-from bioner_tf.data.formats.records import origin_of, unmatched
+from bioner_tf.data.alignment import align, align_tags
+from bioner_tf.data.formats.common.records import origin_of, unmatched
 from bioner_tf.data.scoring import Scores, score, score_tags
 
 logger = logging.getLogger(__name__)

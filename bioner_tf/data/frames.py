@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from bioner_tf.core.documents import Document
-from bioner_tf.data.formats.entity_table import COLUMNS, entity_table
+from bioner_tf.data.formats.tables.entity_table import COLUMNS, entity_table
 
 if TYPE_CHECKING:
     import pandas

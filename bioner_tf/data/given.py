@@ -8,9 +8,9 @@ from typing import Any
 
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import fields
-from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
-from bioner_tf.data.formats.records import Origin
+from bioner_tf.data.formats.common import fields
+from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.records import Origin
 
 _REMEDIES: dict[type, str] = {
     bytes: "decode it",

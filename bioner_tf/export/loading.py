@@ -15,7 +15,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.export import layout
 from bioner_tf.export.screening import screen
 from bioner_tf.files.stored import check_version, reading
-from bioner_tf.model.pipeline import Found
+from bioner_tf.model.graph import Found
 from bioner_tf.text.batching import encode_texts
 
 Arrays = Mapping[str, np.ndarray]

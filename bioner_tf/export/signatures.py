@@ -5,9 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from bioner_tf.data.tags import OUTSIDE
 from bioner_tf.export.padding import Tensors, count_rows, flatten_tokens, pad_columns
-from bioner_tf.model.pipeline import Found, Pipeline
+from bioner_tf.model.graph import Found, Graph
 from bioner_tf.text import ragged
 from bioner_tf.text.lookup import Vocabulary
 
@@ -19,22 +18,31 @@ TOKENS = (
 _FOUND = [*[tf.TensorSpec([None], tf.int32)] * 4, tf.TensorSpec([None], tf.float32)]
 
 
-def graph(function: Callable[..., Any], *inputs: Any, xla: bool = False) -> Any:
+def traced(function: Callable[..., Any], *inputs: Any, xla: bool = False) -> Any:
+    """`function` as a graph that takes these inputs, compiled by XLA if asked."""
     return tf.function(function, input_signature=inputs, autograph=False, jit_compile=xla or None)
 
 
 class CpuSignatures:
-    """`find` and `pad` are the halves of the default signature, for servers that batch."""
+    """Holds the signatures in `by_name`.
 
-    def __init__(self, pipeline: Pipeline, vocabulary: Vocabulary) -> None:
-        self._pipeline = pipeline
+    `find` and `pad` are the two halves of the default one. A server joins several requests' texts
+    for `find`, and then pads each request's entities alone.
+
+    Args:
+        graph: the model's.
+        vocabulary: names its labels.
+    """
+
+    def __init__(self, graph: Graph, vocabulary: Vocabulary) -> None:
+        self._graph = graph
         self._vocabulary = vocabulary
-        self.find = graph(lambda text: list(pipeline.find_in_text(text)), TEXT)
-        self.pad = graph(self._pad, _FOUND, tf.TensorSpec([], tf.int32))
+        self.find = traced(lambda text: list(graph.find_in_text(text)), TEXT)
+        self.pad = traced(self._pad, _FOUND, tf.TensorSpec([], tf.int32))
         self.by_name = {
-            tf.saved_model.DEFAULT_SERVING_SIGNATURE_DEF_KEY: graph(self._entities, TEXT),
-            "tokens": graph(self._tags, *TOKENS),
-            "tokenize": graph(self._tokenize, TEXT),
+            tf.saved_model.DEFAULT_SERVING_SIGNATURE_DEF_KEY: traced(self._entities, TEXT),
+            "tokens": traced(self._tags, *TOKENS),
+            "tokenize": traced(self._tokenize, TEXT),
         }
 
     def _entities(self, text: tf.Tensor) -> Tensors:
@@ -48,25 +56,22 @@ class CpuSignatures:
 
     def _tags(self, tokens: tf.Tensor, lengths: tf.Tensor) -> Tensors:
         flat, lengths = flatten_tokens(tokens, lengths)
-        found = self._pipeline.find_in_tokens(flat, lengths)
+        found = self._graph.find_in_tokens(flat, lengths)
         batch, width = tf.shape(tokens)[0], tf.shape(tokens)[1]
         splits, columns = ragged.ranges(found.starts, found.ends - found.starts)
         entities = ragged.owners(splits, tf.range(tf.size(columns)))
         rows, starts, ends, labels, scores = (tf.gather(column, entities) for column in found)
-        joins_left, joins_right = (
-            tf.cast(x, tf.int32) for x in (columns > starts, columns < ends - 1)
-        )
-        names = ["", OUTSIDE, *(f"{r}-{n}" for n in self._vocabulary.labels for r in "SBEI")]
+        ids = self._graph.decoder.iobes.tag_ids(labels, columns > starts, columns < ends - 1)
 
         def spread(values: tf.Tensor) -> tf.Tensor:
             return tf.scatter_nd(tf.stack([rows, columns], 1), values, [batch, width])
 
-        ids = spread(1 + 4 * labels + 2 * joins_left + joins_right)
-        ids += tf.sequence_mask(lengths, width, tf.int32)
-        return {"tags": tf.gather(names, ids), "scores": spread(scores)}
+        # The padding gets the empty name, and every real token the one after its tag's id.
+        places = spread(ids) + tf.sequence_mask(lengths, width, tf.int32)
+        return {"tags": tf.gather(["", *self._vocabulary.tags], places), "scores": spread(scores)}
 
     def _tokenize(self, text: tf.Tensor) -> Tensors:
-        tokens, lengths = self._pipeline.tokenizer.sentences(text)
+        tokens, lengths = self._graph.tokenizer.sentences(text)
         places = tf.range(tf.size(tokens.rows))
         counts = count_rows(tokens.rows, tf.size(text))
         sentences = ragged.owners(ragged.splits_of(lengths), places)

@@ -12,8 +12,8 @@ from bioner_tf.export.accelerator import AcceleratorSignatures
 from bioner_tf.export.signatures import CpuSignatures
 from bioner_tf.files.output import atomic_path, make_folder, write_text
 from bioner_tf.layers.layouts import Packed
-from bioner_tf.model.folder import Model
-from bioner_tf.model.pipeline import Pipeline
+from bioner_tf.model.graph import Graph
+from bioner_tf.model.model import Model
 from bioner_tf.model.write_faults import tensorflow_writing
 
 TPU_ALIAS = "tpu_func"
@@ -24,7 +24,12 @@ _WARM_UP_INPUTS: dict[str, dict[str, object]] = {
 
 
 def export_model(model: Model, base: Path) -> Path:
-    """Return the new version's folder, which appears whole or not at all."""
+    """Write a SavedModel, whole or not at all, and return its folder.
+
+    Args:
+        model: the one to export.
+        base: the folder of numbered versions, which gets the next one.
+    """
     if (base / layout.GRAPH).exists():
         raise BionerError("this is one version of an export; name the folder above it", base)
     make_folder(base)
@@ -44,13 +49,13 @@ def export_model(model: Model, base: Path) -> Path:
 
 
 def _save_graph(model: Model, folder: Path) -> None:
-    pipeline = Pipeline(model, Packed, is_final=True)
-    cpu = CpuSignatures(pipeline, model.vocabulary)
-    accelerator = AcceleratorSignatures(pipeline, model)
-    # Only what the graphs read: saving the Keras layers or the pipeline would trace them again.
+    graph = Graph(model, Packed, is_final=True)
+    cpu = CpuSignatures(graph, model.vocabulary)
+    accelerator = AcceleratorSignatures(graph, model)
+    # Only what the graphs read: saving the Keras layers or `Graph` would trace them again.
     root = tf.Module()
     root.weights = [weight.value for weight in model.network.named_weights().values()]
-    root.lookup, root.cache = pipeline.lookup, pipeline.cache
+    root.lookup, root.cache = graph.lookup, graph.cache
     root.find, root.pad = cpu.find, cpu.pad
     options = tf.saved_model.SaveOptions(
         namespace_whitelist=[],

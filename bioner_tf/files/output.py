@@ -6,20 +6,11 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import IO, cast
 
 from bioner_tf.core.errors import BionerError
 from bioner_tf.files.drafts import drafting, flush_to_disk, writing
-
-__all__ = [
-    "atomic_path",
-    "locked_folder",
-    "make_folder",
-    "open_output",
-    "refuse_read_only",
-    "write_text",
-    "writing",
-]
 
 # Each suffix with its module in Python's `compression` package.
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "zstd"}
@@ -54,7 +45,7 @@ def open_output(path: Path, gzip_level: int = 6) -> Iterator[IO[bytes]]:
         path: the file. It is compressed if it ends in .gz, .bz2, .xz or .zst.
         gzip_level: from 1, the fastest, to 9, the smallest.
     """
-    with _open_whole(path) as file, _compressing(file, path.suffix.lower(), gzip_level) as stream:
+    with _open_whole(path) as file, _compressing(file, path, gzip_level) as stream:
         yield stream
 
 
@@ -67,6 +58,12 @@ def write_text(path: Path, text: str) -> None:
     """
     with open_output(path) as file:
         file.write(text.encode())
+
+
+def compression_of(path: Path) -> ModuleType | None:
+    """The module, such as `compression.gzip`, that a file's suffix stands for, if any."""
+    name = _COMPRESSIONS.get(path.suffix.lower())
+    return importlib.import_module(f"compression.{name}") if name else None
 
 
 def refuse_read_only(path: Path) -> None:
@@ -128,12 +125,11 @@ def _open_whole(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _compressing(
-    file: IO[bytes], suffix: str, gzip_level: int
+    file: IO[bytes], path: Path, gzip_level: int
 ) -> contextlib.AbstractContextManager[IO[bytes]]:
-    if suffix not in _COMPRESSIONS:
+    if (module := compression_of(path)) is None:
         return contextlib.nullcontext(file)
-    module = importlib.import_module(f"compression.{_COMPRESSIONS[suffix]}")
-    if suffix == ".gz":
+    if path.suffix.lower() == ".gz":
         # Without a name and a time in the header, equal content gives an equal checksum.
         return cast(IO[bytes], module.GzipFile("", "wb", gzip_level, file, mtime=0))
     return cast(IO[bytes], module.open(file, "wb"))

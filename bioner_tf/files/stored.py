@@ -2,12 +2,11 @@
 
 import contextlib
 import os
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from bioner_tf.core.errors import BionerError
+from bioner_tf.core.printable import printable
 
 DEFAULT_MODEL = "jnlpba"
 BUNDLED = Path(__file__).parents[1] / "bundled" / DEFAULT_MODEL
@@ -42,8 +41,9 @@ def reading(path: Path, remedy: str = "copy the model again, or retrain it") -> 
         yield path
     except FileNotFoundError:
         raise BionerError(f"the file is missing; {remedy}", path) from None
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        cause = (
-            f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
-        )
+    except BionerError, PermissionError, MemoryError:
+        raise
+    except Exception as error:  # One wrong byte can make a parser raise almost anything.
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        cause = printable(cause.partition("\n")[0][:200])
         raise BionerError(f"the file is damaged ({cause}); {remedy}", path) from None

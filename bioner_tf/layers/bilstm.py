@@ -7,23 +7,28 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from bioner_tf.layers.layouts import Kernel, KernelName, Layout, Packed, choose_kernel
+from bioner_tf.layers.layouts import Layout, Packed, Recurrence, RecurrenceName, choose_recurrence
 
 Pair = tuple[tf.Tensor, tf.Tensor]
 
 
 class BiLSTM(keras.layers.Layer):
-    """Holds the weights, in the order and layout of `Bidirectional(LSTM(units))`."""
+    """Holds the weights, in the order and layout of `Bidirectional(LSTM(units))`.
 
-    def __init__(self, units: int, kernel: KernelName = "auto", **kwargs: Any) -> None:
+    Args:
+        units: the size of each direction's state.
+        kernel: the name of the recurrence, that is, of the way to run the LSTMs.
+    """
+
+    def __init__(self, units: int, kernel: RecurrenceName = "auto", **kwargs: Any) -> None:
         super().__init__(**kwargs)
         if units < 1:
             raise ValueError(f"`units` must be a positive integer. Received: units={units}")
         self.units = units
-        self.kernel = kernel
+        self.recurrence_name = kernel
         self.supports_masking = True
         # Packed steps change shape, which XLA cannot compile; nor can it compile cuDNN's op.
-        layout = choose_kernel(kernel)
+        layout = choose_recurrence(kernel)
         self.supports_jit = layout is not Packed and not getattr(layout, "use_cudnn", False)
 
     def build_directions(self, features: int) -> None:
@@ -46,9 +51,9 @@ class BiLSTM(keras.layers.Layer):
         self.forward = direction("forward")
         self.backward = direction("backward")
 
-    def project(self, table: tf.Tensor, kernel: Kernel) -> Pair:
-        """Prepare a table of inputs once, however many slots then use each row."""
-        return kernel.project(self.forward, table), kernel.project(self.backward, table)
+    def project(self, table: tf.Tensor, recurrence: Recurrence) -> Pair:
+        """Multiply each row of a table by each direction's input weights, to be read many times."""
+        return recurrence.project(self.forward, table), recurrence.project(self.backward, table)
 
     def read_rows(
         self,
@@ -57,11 +62,18 @@ class BiLSTM(keras.layers.Layer):
         layout: Layout,
         readouts: Sequence[tf.Tensor | None] = (None, None),
     ) -> Pair:
-        """Each direction's states, in its own reading order, over rows of a projected table."""
+        """Run both directions, and return each one's states in its own reading order.
+
+        Args:
+            projected: what `project` made of a table.
+            rows: the row of that table for each slot.
+            layout: the batch's.
+            readouts: a matrix for each direction. With them, the result is the states times these.
+        """
         return (
             layout.run(self.forward, projected[0], rows, readouts[0]),
             layout.run(self.backward, projected[1], layout.mirror(rows), readouts[1]),
         )
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "units": self.units, "kernel": self.kernel}
+        return {**super().get_config(), "units": self.units, "kernel": self.recurrence_name}

@@ -6,7 +6,7 @@ import keras
 import tensorflow as tf
 
 from bioner_tf.layers.bilstm import BiLSTM
-from bioner_tf.layers.layouts import Kernel, choose_kernel
+from bioner_tf.layers.layouts import Recurrence, choose_recurrence
 from bioner_tf.layers.masks import Alignment
 
 
@@ -43,17 +43,20 @@ class CharEncoder(BiLSTM):
         ids = tf.reshape(tf.cast(inputs, tf.int32), [tf.reduce_prod(shape[:-1]), shape[-1]])
         alignment = Alignment(ids, ids != 0)
         vectors = self.encode(
-            alignment.to_front(ids), alignment.lengths, choose_kernel(self.kernel), bool(training)
+            alignment.to_front(ids),
+            alignment.lengths,
+            choose_recurrence(self.recurrence_name),
+            bool(training),
         )
         vectors = tf.reshape(vectors, tf.concat([shape[:-1], [2 * self.units]], axis=0))
         return tf.ensure_shape(vectors, self.compute_output_shape(inputs.shape))
 
     def encode(
-        self, ids: tf.Tensor, lengths: tf.Tensor, kernel: Kernel, training: bool = False
+        self, ids: tf.Tensor, lengths: tf.Tensor, recurrence: Recurrence, training: bool = False
     ) -> tf.Tensor:
         """The vectors of `[words, characters]` ids with known lengths; here 0 is an id too."""
-        layout = kernel(lengths, tf.shape(ids)[1], training)
-        projected = self.project(tf.cast(self.embeddings, self.compute_dtype), kernel)
+        layout = recurrence(lengths, tf.shape(ids)[1], training)
+        projected = self.project(tf.cast(self.embeddings, self.compute_dtype), recurrence)
         states = self.read_rows(projected, layout.take(ids), layout)
         return tf.concat([layout.last(direction) for direction in states], axis=-1)
 

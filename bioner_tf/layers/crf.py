@@ -13,7 +13,11 @@ from bioner_tf.layers.masks import Alignment
 
 
 class IobesRules:
-    """Turns a CRF's scores into those of the same CRF over legal IOBES paths alone."""
+    """Turns a CRF's scores into those of the same CRF over legal IOBES paths alone.
+
+    Args:
+        tags: the tags' names in id order.
+    """
 
     def __init__(self, tags: Sequence[str]) -> None:
         def penalties(allowed: Any) -> np.ndarray:
@@ -74,7 +78,13 @@ class CRF(keras.layers.Layer):
     def log_likelihood(
         self, emissions: tf.Tensor, tags: tf.Tensor, mask: tf.Tensor | None = None
     ) -> tf.Tensor:
-        """log P(tags | emissions) of each row, `[batch]`. `tags` holds ids, `[batch, steps]`."""
+        """log P(tags | emissions) of each row, `[batch]`.
+
+        Args:
+            emissions: scores, `[batch, steps, tags]`.
+            tags: ids, `[batch, steps]`.
+            mask: which steps are real, `[batch, steps]`. By default, the emissions' Keras mask.
+        """
         alignment, emissions, transitions = self._aligned(emissions, mask)
         tags = alignment.to_front(tf.cast(tags, tf.int32))
         known = tf.reduce_all((tags >= 0) & (tags < transitions.shape[0]))
@@ -85,7 +95,12 @@ class CRF(keras.layers.Layer):
             )
 
     def marginals(self, emissions: tf.Tensor, mask: tf.Tensor | None = None) -> tf.Tensor:
-        """The probability of each tag at each step, `[batch, steps, tags]`; zero where masked."""
+        """The probability of each tag at each step, `[batch, steps, tags]`; zero where masked.
+
+        Args:
+            emissions: scores, `[batch, steps, tags]`.
+            mask: which steps are real, `[batch, steps]`. By default, the emissions' Keras mask.
+        """
         alignment, emissions, transitions = self._decodable(emissions, mask)
         passed = chain.messages(emissions, alignment.lengths, transitions)
         return alignment.to_place(tf.exp(passed.log_marginals))
@@ -117,6 +132,10 @@ class CRFLoss(keras.losses.Loss):
     """The negative log-likelihood of each sentence, for a model whose output is a `CRF`'s.
 
     Targets are tag ids, `[batch, steps]`. Sample weights are one a sentence.
+
+    Args:
+        reduction: as for any Keras loss; by default, the mean over sentences.
+        name: of the loss.
     """
 
     def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> tf.Tensor:

@@ -2,7 +2,8 @@
 
 A layout turns `[batch, width, ...]` values, padded on the right, into its own *slots* and back,
 and runs a stock Keras LSTM's weights over slots. `Packed` suits CPUs. `Padded` has static shapes
-and calls the stock layer, for accelerators.
+and calls the stock layer, for accelerators. A *recurrence* is one of these classes, and a layout
+is its instance for one batch.
 """
 
 from collections.abc import Callable
@@ -13,13 +14,16 @@ import tensorflow as tf
 
 from bioner_tf.layers import packed_lstm
 
-KernelName = Literal["auto", "packed", "padded", "cudnn"]
+RecurrenceName = Literal["auto", "packed", "padded", "cudnn"]
 
 
 class Packed:
     """Slots are the real positions alone, time-major, longest sequence first.
 
-    With `training` the gradient is the quick hand-written one, which a SavedModel cannot hold.
+    Args:
+        lengths: of the sequences, `[batch]`.
+        width: of the padded batch.
+        training: use the quick hand-written gradient, which a SavedModel cannot hold.
     """
 
     def __init__(self, lengths: tf.Tensor, width: tf.Tensor, training: bool = False) -> None:
@@ -38,10 +42,12 @@ class Packed:
         self._last += tf.math.invert_permutation(order)
 
     def take(self, padded: tf.Tensor) -> tf.Tensor:
+        """From `[batch, width, ...]` to slots."""
         flat = tf.reshape(padded, [tf.reduce_prod(self._padded_shape), *padded.shape[2:]])
         return gather_rows(flat, self._positions, self._training)
 
     def restore(self, slots: tf.Tensor) -> tf.Tensor:
+        """From slots to `[batch, width, features]`, with zeros in the padding."""
         flat = tf.math.unsorted_segment_sum(
             slots, self._positions, tf.reduce_prod(self._padded_shape)
         )
@@ -143,22 +149,24 @@ class Cudnn(Padded):
 
 
 Layout = Packed | Padded
-Kernel = type[Packed] | type[Padded]
-_KERNELS: dict[str, Kernel] = {"packed": Packed, "padded": Padded, "cudnn": Cudnn}
+Recurrence = type[Packed] | type[Padded]
+_RECURRENCES: dict[str, Recurrence] = {"packed": Packed, "padded": Padded, "cudnn": Cudnn}
 
 
-def choose_kernel(name: str = "auto") -> Kernel:
-    """The layout of that name; "auto" is the quickest for this machine's devices."""
+def choose_recurrence(name: str = "auto") -> Recurrence:
+    """The recurrence of that name; "auto" is the quickest for this machine's devices."""
     if name == "auto":
         devices = {device.device_type for device in tf.config.get_visible_devices()}
         return Padded if "TPU" in devices else Cudnn if "GPU" in devices else Packed
-    if name not in _KERNELS:
-        raise ValueError(f"`kernel` must be 'auto' or one of {list(_KERNELS)}. Received: {name!r}")
-    return _KERNELS[name]
+    if name not in _RECURRENCES:
+        raise ValueError(
+            f"`kernel` must be 'auto' or one of {list(_RECURRENCES)}. Received: {name!r}"
+        )
+    return _RECURRENCES[name]
 
 
 def gather_rows(table: tf.Tensor, rows: tf.Tensor, training: bool) -> tf.Tensor:
-    """`tf.gather` with a dense gradient, which the next op would make anyway, with a warning."""
+    """`tf.gather` with a dense gradient, since TensorFlow warns when it converts a sparse one."""
     if not training or not table.dtype.is_floating:
         return tf.gather(table, rows)
 

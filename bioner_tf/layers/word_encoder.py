@@ -6,7 +6,7 @@ import keras
 import tensorflow as tf
 
 from bioner_tf.layers.bilstm import BiLSTM, Pair
-from bioner_tf.layers.layouts import Layout, choose_kernel
+from bioner_tf.layers.layouts import Layout, choose_recurrence
 from bioner_tf.layers.masks import Alignment
 
 
@@ -35,13 +35,21 @@ class WordEncoder(BiLSTM):
         self, inputs: tf.Tensor, mask: tf.Tensor | None = None, training: bool = False
     ) -> tf.Tensor:
         alignment = Alignment(inputs, mask)
-        layout = choose_kernel(self.kernel)(alignment.lengths, alignment.width, bool(training))
+        layout = choose_recurrence(self.recurrence_name)(
+            alignment.lengths, alignment.width, bool(training)
+        )
         forward, backward = self.read_slots(layout.take(alignment.to_front(inputs)), layout)
         states = layout.restore(tf.concat([forward, layout.mirror(backward)], axis=-1))
         return tf.ensure_shape(alignment.to_place(states), self.compute_output_shape(inputs.shape))
 
     def read_slots(self, inputs: tf.Tensor, layout: Layout, frozen: int = 0) -> Pair:
-        """As `read_rows`, with an input for each slot. `frozen` first columns get no gradient."""
+        """Run both directions, and return each one's states in its own reading order.
+
+        Args:
+            inputs: a row for each slot.
+            layout: the batch's.
+            frozen: how many of the inputs' first columns need no gradient.
+        """
         return (
             layout.run(self.forward, layout.project(self.forward, inputs, frozen)),
             layout.run(self.backward, layout.project(self.backward, layout.mirror(inputs), frozen)),

@@ -1,10 +1,10 @@
-"""A trained model, and the folder that holds it. docs/training.md describes the files."""
+"""The folder that holds a model. docs/training.md describes its files."""
 
 import dataclasses
+import hashlib
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,9 @@ import numpy as np
 
 from bioner_tf.core.config import ModelConfig
 from bioner_tf.core.errors import BionerError
-from bioner_tf.files.output import open_output, write_text
+from bioner_tf.files import migrations
+from bioner_tf.files.arrays import read_arrays, write_arrays
+from bioner_tf.files.output import write_text
 from bioner_tf.files.stored import (
     MANIFEST,
     NOT_A_MODEL,
@@ -22,65 +24,57 @@ from bioner_tf.files.stored import (
     model_folder,
     reading,
 )
+from bioner_tf.model.model import Model
 from bioner_tf.model.network import Network
 from bioner_tf.text.lookup import Vocabulary
 
-FORMAT_VERSION = 3
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """Everything needed to predict, and where it came from."""
-
-    network: Network
-    vocabulary: Vocabulary
-    calibration: tuple[float, float] = (1.0, 0.0)  # slope and intercept on a score's log-odds
-    provenance: Mapping[str, Any] = field(default_factory=dict)
+FORMAT_VERSION = 4
 
 
 def save_model(model: Model, folder: Path) -> None:
-    """The manifest is written last: a folder without one is not yet a model."""
+    """Write a model into a folder. The manifest comes last: without it, a folder is no model."""
     weights = {name: weight.numpy() for name, weight in model.network.named_weights().items()}
     with np.errstate(over="ignore"):
         halved = weights["word_table"].astype(np.float16)
     if np.array_equal(halved, weights["word_table"]):
         weights["word_table"] = halved
+    names = dataclasses.asdict(model.vocabulary)
     write_arrays(folder / WEIGHTS, weights)
-    write_text(folder / VOCABULARY, json.dumps(dataclasses.asdict(model.vocabulary)))
+    write_text(folder / VOCABULARY, json.dumps(names))
     manifest = {
         "format_version": FORMAT_VERSION,
         "config": dataclasses.asdict(model.network.config),
         "calibration": model.calibration,
+        "checksums": {
+            "vocabulary": _names_checksum(names),
+            "weights": _file_checksum(folder / WEIGHTS),
+        },
         "provenance": model.provenance,
     }
     write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
 
 
-def load_model(folder: str | os.PathLike[str] | None = None) -> Model:
-    """Open a model folder, or the bundled one. Nothing in it is unpickled or run."""
-    folder = model_folder(folder)
-    if not (folder / MANIFEST).is_file():
-        raise BionerError(f"no {MANIFEST} here; {NOT_A_MODEL}", folder)
-    with reading(folder / MANIFEST) as path:
-        manifest = json.loads(path.read_bytes())
-        check_version(manifest["format_version"], FORMAT_VERSION, path)
-        shape = dict(manifest["config"])
-        shape.pop("word_dropout", None)  # of version 2; it acted only in training
-        shape.setdefault("frozen_words", shape["pretrained_words"])
-        config = ModelConfig(**shape)
+def load_model(model: str | os.PathLike[str] | None = None) -> Model:
+    """Open a model. Nothing in its folder is unpickled or run.
+
+    Args:
+        model: a folder, or a bundled model's name. None is the default model.
+    """
+    folder = model_folder(model)
+    manifest = read_manifest(folder)
+    with reading(folder / MANIFEST):
+        config = ModelConfig(**manifest["config"])
         slope, intercept = map(float, manifest["calibration"])
-        provenance = dict(manifest["provenance"])
+        provenance, checksums = dict(manifest["provenance"]), dict(manifest["checksums"])
     with reading(folder / VOCABULARY) as path:
-        names = json.loads(path.read_bytes())
-        words, labels = tuple(names["words"]), tuple(names["labels"])
-        lower_case = manifest["format_version"] > 1 and names["lower_case"]
-        marks_joins = manifest["format_version"] > 2 and names["marks_joins"]
-        vocabulary = Vocabulary(
-            words, names["characters"], labels, names["joiners"], lower_case, marks_joins
-        )
+        names = migrations.vocabulary(json.loads(path.read_bytes()))
+        _check(_names_checksum(names), checksums.get("vocabulary"))
+        names |= {key: tuple(names[key]) for key in ("words", "labels")}
+        vocabulary = Vocabulary(**names)
     with reading(folder / MANIFEST):
         network = Network(config, vocabulary)
     with reading(folder / WEIGHTS) as path:
+        _check(_file_checksum(path), checksums.get("weights"))
         arrays = read_arrays(path)
         for name, weight in network.named_weights().items():
             if arrays[name].shape != weight.shape:
@@ -89,11 +83,26 @@ def load_model(folder: str | os.PathLike[str] | None = None) -> Model:
     return Model(network, vocabulary, (slope, intercept), provenance)
 
 
-def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
-    with open_output(path) as file:
-        np.savez(file, allow_pickle=False, **arrays)
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """A model folder's `model.json`, in today's format."""
+    if not (folder / MANIFEST).is_file():
+        raise BionerError(f"no {MANIFEST} here; {NOT_A_MODEL}", folder)
+    with reading(folder / MANIFEST) as path:
+        manifest = json.loads(stored := path.read_bytes())
+        check_version(manifest["format_version"], FORMAT_VERSION, path)
+        return migrations.model_manifest(manifest, stored)
 
 
-def read_arrays(path: Path) -> dict[str, np.ndarray]:
+def _names_checksum(names: Mapping[str, Any]) -> str:
+    """Of the content, so that other line endings or indentation do no harm."""
+    return hashlib.sha256(json.dumps(names, sort_keys=True).encode()).hexdigest()
+
+
+def _file_checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _check(checksum: str, expected: str | None) -> None:
+    if expected not in (None, checksum):
+        raise ValueError(f"it was changed, or belongs to another model than {MANIFEST}")

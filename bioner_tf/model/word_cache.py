@@ -17,6 +17,9 @@ class WordCache(tf.Module):
     """Each direction's input to the word BiLSTM, for the first words that come.
 
     Frequent words come early, so nothing needs evicting. Many threads may use it at once.
+
+    Args:
+        width: of one direction's input.
     """
 
     def __init__(self, width: int) -> None:
@@ -26,7 +29,12 @@ class WordCache(tf.Module):
         self._absent = tf.fill([width], math.nan)
 
     def get(self, words: tf.Tensor, compute: Callable[[tf.Tensor], Pair]) -> Pair:
-        """The same as `compute(words)`, which sees only the words that are not kept."""
+        """Each direction's row for each word.
+
+        Args:
+            words: distinct strings, which are the keys.
+            compute: gives the rows of the words that are not kept, from their positions in `words`.
+        """
         forward, backward = (
             tf.raw_ops.LookupTableFindV2(
                 table_handle=table.resource_handle, keys=words, default_value=self._absent
@@ -39,9 +47,8 @@ class WordCache(tf.Module):
         missing = places_of(~tf.math.is_finite(forward[:, 0] + backward[:, 0]))
 
         def complete() -> Pair:
-            new = tf.gather(words, missing)
-            fresh = compute(new)
-            self._keep(new, fresh)
+            fresh = compute(missing)
+            self._keep(tf.gather(words, missing), fresh)
             return (
                 tf.tensor_scatter_nd_update(forward, missing[:, None], fresh[0]),
                 tf.tensor_scatter_nd_update(backward, missing[:, None], fresh[1]),
@@ -59,7 +66,7 @@ class WordCache(tf.Module):
 
 
 class _Table(tf.saved_model.experimental.TrackableResource):
-    """Unlike the stock mutable table, an export holds none of its words, and it frees itself."""
+    """A mutable table whose content, unlike the stock one's, is never written into an export."""
 
     def __init__(self, width: int) -> None:
         super().__init__(device="CPU")
@@ -76,4 +83,9 @@ class _Table(tf.saved_model.experimental.TrackableResource):
         )
 
     def _destroy_resource(self) -> None:
-        tf.raw_ops.DestroyResourceOp(resource=self.resource_handle)
+        # Only emptied, since a signature may be called after its loaded model has been freed.
+        tf.raw_ops.LookupTableImportV2(
+            table_handle=self.resource_handle,
+            keys=tf.constant([], tf.string),
+            values=tf.zeros([0, self._width]),
+        )

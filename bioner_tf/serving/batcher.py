@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bioner_tf.model.pipeline import Found
+from bioner_tf.model.graph import Found
 from bioner_tf.stages.long_texts import FindInTexts
 from bioner_tf.text.batching import BATCH_CHARACTERS, batch_share
 

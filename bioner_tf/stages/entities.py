@@ -8,8 +8,9 @@ from typing import Self
 
 from bioner_tf.core.documents import Document, Entity, Offsets
 from bioner_tf.core.errors import BionerError
-from bioner_tf.model.folder import Model
-from bioner_tf.model.pipeline import Found, Pipeline
+from bioner_tf.model.graph import Found
+from bioner_tf.model.model import Model
+from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.stages.long_texts import FindInTexts, find_in_short_calls
 from bioner_tf.text.batching import passage_offsets
 

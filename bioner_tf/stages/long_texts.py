@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bioner_tf.core.runtime import tagging_threads
-from bioner_tf.model.pipeline import Found
+from bioner_tf.model.graph import Found
 from bioner_tf.text.batching import BATCH_CHARACTERS
 
 LONG_CHARACTERS = 200_000

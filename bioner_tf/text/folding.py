@@ -32,6 +32,23 @@ def fold(token: str) -> str:
     return token if token.isascii() else token.translate(folds())[:MAX_TOKEN_CHARACTERS]
 
 
+def lower(word: str) -> str:
+    """The word in lower case, letter by letter, whatever the locale and the Python."""
+    return word.lower() if word.isascii() else word.translate(small_letters())
+
+
+@functools.cache
+def small_letters() -> dict[int, int]:
+    """The small letter of each capital. Unicode never parts a pair that it has assigned."""
+    table = kinds()
+    pairs = ((point, chr(point).lower()) for point in range(len(table)) if chr(point).isupper())
+    return {
+        point: ord(small)
+        for point, small in pairs
+        if len(small) == 1 and Kind.UNASSIGNED not in (table[point], table[ord(small)])
+    }
+
+
 @functools.cache
 def folds() -> dict[int, str]:
     """The replacement of each code point that has one."""

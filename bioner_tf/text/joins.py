@@ -7,23 +7,23 @@ entity `CD28`. So the pieces that such a sign joins get a mark, which the charac
 import tensorflow as tf
 
 from bioner_tf.text.folding import folds
+from bioner_tf.text.tokenizer import Tokens
 
-# A control character: the tokeniser takes it for a space, so no piece starts with one of its own.
-MARK = "\x1f"
+# A mark's entry among a model's characters. The tokeniser takes it for a space, so no piece has it.
+MARK_CHARACTER = "\x1f"
 _SIGNS = "-/"
 
 
-def mark_joins(pieces: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
-    """Mark each piece that goes on with its token, and is a hyphen or slash or follows one.
+def join_marks(pieces: Tokens) -> tf.Tensor:
+    """Whether each piece goes on with its token, and is a hyphen or slash or follows one.
 
-    `owners` numbers each piece's token. Brackets and commas that cling to a word change nothing.
+    Brackets and commas that cling to a word change nothing.
+
+    Args:
+        pieces: the tokeniser's cut of a caller's tokens, so that each row is one token.
     """
     signs = [*_SIGNS, *(chr(point) for point, text in folds().items() if text in set(_SIGNS))]
-    is_sign = tf.reduce_any(pieces[:, None] == signs, axis=1)
+    is_sign = tf.reduce_any(pieces.strings[:, None] == signs, axis=1)
     follows_sign = tf.pad(is_sign, [[1, 0]])[:-1]
-    goes_on = owners == tf.concat([[-1], owners], 0)[:-1]
-    return tf.where(goes_on & (is_sign | follows_sign), MARK + pieces, pieces)
-
-
-def unmarked(piece: str) -> str:
-    return piece.removeprefix(MARK)
+    goes_on = pieces.rows == tf.concat([[-1], pieces.rows], 0)[:-1]
+    return goes_on & (is_sign | follows_sign)

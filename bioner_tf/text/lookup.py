@@ -1,14 +1,17 @@
 """From token strings to the ids that the network reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import tensorflow as tf
 
+from bioner_tf.core.documents import Sentence
 from bioner_tf.data.tags import iobes_tags
-from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, fold, folds
-from bioner_tf.text.joins import MARK, unmarked
+from bioner_tf.text.batching import encode_texts
+from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, fold, folds, lower, small_letters
+from bioner_tf.text.joins import MARK_CHARACTER
 from bioner_tf.text.ragged import decode, encode, owners, pad_rows, ranges
 from bioner_tf.text.unicode import TABLE_SIZE
 
@@ -22,7 +25,7 @@ class Vocabulary:
     labels: tuple[str, ...]
     joiners: str = ""  # punctuation that the training corpus keeps inside its tokens
     lower_case: bool = False  # `words` are in lower case, and a token is looked up so
-    marks_joins: bool = False  # it learnt from pieces that `mark_joins` had marked
+    marks_joins: bool = False  # it learnt from pieces with join marks
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -30,8 +33,33 @@ class Vocabulary:
 
     def key(self, token: str) -> str:
         """The entry of `words` that would give this token its row."""
-        spelling = fold(unmarked(token) if self.marks_joins else token)
-        return spelling.lower() if self.lower_case else spelling
+        spelling = fold(token)
+        return lower(spelling) if self.lower_case else spelling
+
+
+class Spellings(NamedTuple):
+    """Tokens as the model reads them, in a row."""
+
+    strings: tf.Tensor
+    marks: tf.Tensor | None = None  # whether each has a join mark; running text has none
+
+    def take(self, places: tf.Tensor) -> Self:
+        marks = None if self.marks is None else tf.gather(self.marks, places)
+        return type(self)(tf.gather(self.strings, places), marks)
+
+    def distinct(self) -> tuple[Self, tf.Tensor]:
+        """Each spelling once, and the place of each token among those."""
+        strings, places = tf.unique(self.strings)
+        if self.marks is None:
+            return type(self)(strings), places
+        pairs, places = tf.unique(2 * places + tf.cast(self.marks, tf.int32))
+        return type(self)(tf.gather(strings, pairs // 2), pairs % 2 == 1), places
+
+    def keys(self) -> tf.Tensor:
+        """A short string for each, which is equal only where the model reads them alike."""
+        heads = _heads(self.strings)
+        # Only pieces have marks, and no piece starts with a space.
+        return heads if self.marks is None else tf.where(self.marks, " " + heads, heads)
 
 
 class Words(NamedTuple):
@@ -51,12 +79,20 @@ class Batch(NamedTuple):
 
 
 class Lookup(tf.Module):
-    """Folds tokens and looks them up, in core TensorFlow ops."""
+    """Folds tokens and looks them up, in core TensorFlow ops.
+
+    Args:
+        vocabulary: gives the ids.
+    """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
-        self._lower_case = vocabulary.lower_case
-        self._marks_joins = vocabulary.marks_joins
+        self._to_small = None
+        if vocabulary.lower_case:  # TensorFlow's own op follows the locale: I is not i in Turkish.
+            distances = np.zeros(TABLE_SIZE + 1, np.int32)
+            distances[list(small_letters())] = [b - a for a, b in small_letters().items()]
+            self._to_small = tf.constant(distances)
+        self._mark_id = vocabulary.marks_joins and vocabulary.characters.find(MARK_CHARACTER) + 1
         # The table cannot be empty; no folded token is this long.
         keys = ["?" * (MAX_TOKEN_CHARACTERS + 1), *vocabulary.words]
         self._word_ids = tf.lookup.StaticHashTable(
@@ -77,14 +113,15 @@ class Lookup(tf.Module):
         self._fold_starts = tf.constant(np.cumsum(lengths, dtype=np.int32) - lengths)
         self._fold_points = tf.constant([ord(character) for character in "".join(replacements)])
 
-    def batch(self, tokens: tf.Tensor, lengths: tf.Tensor) -> Batch:
+    def batch(self, tokens: Spellings, lengths: tf.Tensor) -> Batch:
         """`tokens` holds all the sentences' tokens in a row, and `lengths` counts each one's."""
-        distinct, rows = tf.unique(tokens)
+        distinct, rows = tokens.distinct()
         starts = tf.cumsum(lengths, exclusive=True)
         return Batch(self.words(distinct), pad_rows(rows, starts, lengths), lengths)
 
-    def words(self, tokens: tf.Tensor) -> Words:
-        splits, points = decode(heads(tokens))
+    def words(self, tokens: Spellings) -> Words:
+        """The ids of each token's word and characters."""
+        splits, points = decode(_heads(tokens.strings))
         starts = splits[:-1]
         ends = tf.minimum(splits[1:], starts + MAX_TOKEN_CHARACTERS)
 
@@ -98,16 +135,27 @@ class Lookup(tf.Module):
         starts = tf.gather(moved, starts)
         lengths = tf.minimum(tf.gather(moved, ends) - starts, MAX_TOKEN_CHARACTERS)
 
-        marks = 0
-        if self._marks_joins:  # Only the characters show a mark.
-            marks = tf.cast(tf.strings.substr(tokens, 0, 1) == MARK, tf.int32)
-        folded = encode(points, starts + marks, lengths - marks)
-        if self._lower_case:
-            folded = tf.strings.lower(folded, "utf-8")
+        letters = points
+        if self._to_small is not None:
+            letters += tf.gather(self._to_small, tf.minimum(points, TABLE_SIZE))
+        folded = encode(letters, starts, lengths)
         char_ids = tf.gather(self._char_ids, tf.minimum(points, tf.size(self._char_ids) - 1))
-        return Words(self._word_ids.lookup(folded), pad_rows(char_ids, starts, lengths), lengths)
+        char_ids = pad_rows(char_ids, starts, lengths)
+        if self._mark_id and tokens.marks is not None:  # A mark is read as one more character.
+            marked = tf.concat([tf.fill([tf.size(lengths), 1], self._mark_id), char_ids], 1)
+            char_ids = tf.where(tokens.marks[:, None], marked, tf.pad(char_ids, [[0, 0], [0, 1]]))
+            lengths = tf.minimum(lengths + tf.cast(tokens.marks, tf.int32), MAX_TOKEN_CHARACTERS)
+        return Words(self._word_ids.lookup(folded), char_ids, lengths)
 
 
-def heads(tokens: tf.Tensor) -> tf.Tensor:
+def flatten(sentences: Sequence[Sentence]) -> tuple[Spellings, tf.Tensor]:
+    """The sentences' tokens in one row, and how many each sentence has."""
+    strings = encode_texts(token for sentence in sentences for token in sentence.tokens)
+    marks = [mark for s in sentences for mark in s.marks or [False] * len(s.tokens)]
+    lengths = [len(sentence.tokens) for sentence in sentences]
+    return Spellings(strings, tf.constant(marks, tf.bool)), tf.constant(lengths, tf.int32)
+
+
+def _heads(tokens: tf.Tensor) -> tf.Tensor:
     """As much of each token as the model can read, since no code point takes over four bytes."""
     return tf.strings.substr(tokens, 0, 4 * MAX_TOKEN_CHARACTERS)

@@ -47,4 +47,4 @@ def pad_rows(values: tf.Tensor, starts: tf.Tensor, lengths: tf.Tensor) -> tf.Ten
     """Cut rows out of flat `values` and pad them with zeros, to a width of at least 1."""
     columns = tf.range(tf.maximum(tf.reduce_max(lengths), 1))
     places = tf.where(columns < lengths[:, None], starts[:, None] + columns + 1, 0)
-    return tf.gather(tf.pad(values, [[1, 0]]), places)
+    return tf.gather(tf.pad(values, [[1, 0]] + [[0, 0]] * (len(values.shape) - 1)), places)

@@ -7,7 +7,7 @@ A token is a run of letters and digits, or one other character. Entities such as
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,6 @@ from bioner_tf.core.documents import Document, Offsets
 from bioner_tf.text import ragged
 from bioner_tf.text.batching import encode_texts, in_batches, passage_offsets
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, fold, folds
-from bioner_tf.text.joins import mark_joins
 from bioner_tf.text.lines import Lines, ends_without_stop
 from bioner_tf.text.unicode import TABLE_SIZE, Kind, kinds
 
@@ -50,14 +49,6 @@ class Tokens(NamedTuple):
     ends: tf.Tensor
 
 
-class Piece(NamedTuple):
-    """A part of somebody else's token, by code points of that token."""
-
-    start: int
-    end: int
-    string: str  # as the network gets it, with any mark
-
-
 class _Scan(NamedTuple):
     """Tokens as stretches of all the texts' code points."""
 
@@ -84,13 +75,6 @@ class Tokenizer(tf.Module):
 
     def tokens(self, texts: tf.Tensor) -> Tokens:
         return self._tokens(self._scan(texts))
-
-    def pieces(self, tokens: tf.Tensor, marks_joins: bool) -> Tokens:
-        """Somebody else's tokens, cut as running text is."""
-        pieces = self.tokens(tokens)
-        if marks_joins:
-            return pieces._replace(strings=mark_joins(pieces.strings, pieces.rows))
-        return pieces
 
     def sentences(self, texts: tf.Tensor) -> tuple[Tokens, tf.Tensor]:
         """The tokens, and how many of them each sentence has. No sentence is empty."""
@@ -234,15 +218,6 @@ def tokenize_documents(documents: Iterable[Document], joiners: str = "") -> Iter
             if document.sentences is None:
                 document = dataclasses.replace(document, sentences=tuple(sentences))
             yield document
-
-
-def split_tokens(tokens: Sequence[str], marks_joins: bool = False) -> list[list[Piece]]:
-    """The pieces of each of somebody else's tokens."""
-    columns = Tokenizer().pieces(encode_texts(tokens), marks_joins)
-    pieces: list[list[Piece]] = [[] for _ in tokens]
-    for string, row, start, end in zip(*(c.numpy().tolist() for c in columns), strict=True):
-        pieces[row].append(Piece(start, end, string.decode()))
-    return pieces
 
 
 def _previous(values: tf.Tensor, first: object) -> tf.Tensor:

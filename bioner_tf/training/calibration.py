@@ -5,19 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from bioner_tf.core.documents import Sentence, Span
-from bioner_tf.model.folder import Model
+from bioner_tf.model.model import Model
 from bioner_tf.model.pipeline import Pipeline
 
 
 def calibrate(model: Model, held_out: Sequence[Sentence]) -> tuple[float, float]:
     """The slope and intercept that fit an uncalibrated model's scores on unseen sentences."""
-    found = Pipeline(model, is_cut=True).tag_tokens([sentence.tokens for sentence in held_out])
-    labels = model.vocabulary.labels
-    correct = [
-        Span(start, end, labels[label]) in held_out[row].spans
-        for row, start, end, label, _ in found.records()
-    ]
-    return fit_platt(found.scores.numpy().astype(np.float64), np.array(correct, np.float64))
+    labels, scores, correct = model.vocabulary.labels, [], []
+    for row, start, end, label, score in Pipeline(model).tag_sentences(held_out).records():
+        if held_out[row].annotates(labels[label]):
+            scores.append(score)
+            correct.append(Span(start, end, labels[label]) in held_out[row].spans)
+    return fit_platt(np.array(scores, np.float64), np.array(correct, np.float64))
 
 
 def fit_platt(scores: np.ndarray, correct: np.ndarray) -> tuple[float, float]:

@@ -2,16 +2,17 @@
 
 import contextlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 
 from bioner_tf.core.config import ModelConfig, TrainConfig
 from bioner_tf.core.errors import BionerError
+from bioner_tf.files import migrations
+from bioner_tf.files.arrays import read_arrays, write_arrays
 from bioner_tf.files.output import locked_folder
 from bioner_tf.files.stored import (
     MANIFEST,
@@ -19,12 +20,13 @@ from bioner_tf.files.stored import (
     check_version,
     reading,
 )
-from bioner_tf.model.folder import read_arrays, write_arrays
+from bioner_tf.model.folder import read_manifest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CHECKPOINT = "checkpoint.npz"
+_REMEDY = "delete it to train from the start"
 _OWN_FILES = (CHECKPOINT, *MODEL_FILES)
-_DEFAULTS: dict[str, ModelConfig | TrainConfig] = {"model": ModelConfig(), "train": TrainConfig()}
+_SETTINGS: dict[str, ModelConfig | TrainConfig] = {"model": ModelConfig(), "train": TrainConfig()}
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Progress:
     """What a run has done, beside its variables."""
 
     history: list[dict[str, float]] = field(default_factory=list)
-    best_weights: list[np.ndarray] = field(default_factory=list)
+    best_weights: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def best_epoch(self) -> int:
@@ -54,49 +56,62 @@ def claim_folder(folder: Path) -> Iterator[None]:
         yield
 
 
+def stored_identity(folder: Path) -> dict[str, Any] | None:
+    """The `Job.identity` of the folder's run, if that has finished an epoch."""
+    if (folder / MANIFEST).is_file():
+        return read_manifest(folder)["provenance"]
+    record, _ = _read_checkpoint(folder)
+    return record["identity"] if record["history"] else None
+
+
 def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:
+    """Refuse, and name the differences, unless two `Job.identity` values are of one run."""
     changed = []
     for key, value in wanted.items():
-        if key in _DEFAULTS:
-            # A setting that a run does not name is newer than it, and its default changes nothing.
-            was = asdict(_DEFAULTS[key]) | stored.get(key, {})
-            if key == "model" and "frozen_words" not in stored.get(key, {}):
-                was["frozen_words"] = was["pretrained_words"]
+        if key in _SETTINGS:
+            was = asdict(_SETTINGS[key]) | stored.get(key, {})
             changed += [f"{k} {was[k]}, not {v}" for k, v in value.items() if was[k] != v]
         elif stored.get(key) != value:
             changed.append(f"different {key}")
     if changed:
         raise BionerError(
             f"the folder holds another run ({'; '.join(changed)}); "
-            "repeat that run's options and --recipe, or name a new folder",
+            "repeat that run's options, or name a new folder",
             folder,
         )
 
 
 def save_checkpoint(
-    folder: Path, identity: Mapping[str, Any], progress: Progress, state: Sequence[keras.Variable]
+    folder: Path, identity: Mapping[str, Any], progress: Progress, state: Mapping[str, Any]
 ) -> None:
+    """Store a run whole, in place of its last checkpoint. `state` holds its variables by name."""
     record = {"format_version": FORMAT_VERSION, "identity": identity, "history": progress.history}
     arrays = {"record": np.array(json.dumps(record))}
-    arrays |= {f"state.{i}": variable.numpy() for i, variable in enumerate(state)}
-    arrays |= {f"best.{i}": weight for i, weight in enumerate(progress.best_weights)}
+    arrays |= {name: variable.numpy() for name, variable in state.items()}
+    arrays |= {f"best/{name}": weight for name, weight in progress.best_weights.items()}
     write_arrays(folder / CHECKPOINT, arrays)
 
 
 def restore_checkpoint(
-    folder: Path, identity: Mapping[str, Any], state: Sequence[keras.Variable]
+    folder: Path, identity: Mapping[str, Any], state: Mapping[str, Any]
 ) -> Progress:
-    """Put the last finished epoch's values into `state`, if there is one."""
-    if not (folder / CHECKPOINT).exists():
+    """Put the last finished epoch's values into the variables of `state`, if there is one."""
+    record, arrays = _read_checkpoint(folder)
+    if not record["history"]:  # Nothing is lost, so a corrected command may take the folder.
         return Progress()
-    with reading(folder / CHECKPOINT, "delete it to train from the start") as path:
+    check_same_run(record["identity"], identity, folder)
+    with reading(folder / CHECKPOINT, _REMEDY):
+        for name, variable in state.items():
+            variable.assign(arrays[name])
+    best = {n.removeprefix("best/"): array for n, array in arrays.items() if n.startswith("best/")}
+    return Progress(record["history"], best)
+
+
+def _read_checkpoint(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    if not (folder / CHECKPOINT).is_file():
+        return {"history": []}, {}
+    with reading(folder / CHECKPOINT, _REMEDY) as path:
         arrays = read_arrays(path)
-        record = json.loads(arrays["record"].item())
+        record = json.loads(arrays.pop("record").item())
         check_version(record["format_version"], FORMAT_VERSION, path)
-        if not record["history"]:  # Nothing is lost, so a corrected command may take the folder.
-            return Progress()
-        check_same_run(record["identity"], identity, folder)
-        for i, variable in enumerate(state):
-            variable.assign(arrays[f"state.{i}"])
-        count = sum(name.startswith("best.") for name in arrays)
-        return Progress(record["history"], [arrays[f"best.{i}"] for i in range(count)])
+        return migrations.checkpoint(record, arrays)

@@ -11,6 +11,8 @@ def make_strategy(name: str | None) -> Any:
     """The `tf.distribute` strategy of that name, or None for a single device."""
     import tensorflow as tf
 
+    if name not in (None, *STRATEGIES):
+        raise BionerError(f"no strategy is named {name!r}; choose from {', '.join(STRATEGIES)}")
     if name != "tpu":
         return tf.distribute.MirroredStrategy() if name else None
     if not tf.config.list_physical_devices("TPU"):

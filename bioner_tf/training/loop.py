@@ -6,11 +6,10 @@ import itertools
 import logging
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 import tensorflow as tf
 
@@ -18,15 +17,17 @@ from bioner_tf.core.config import TagRule
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.progress import progress_bars
 from bioner_tf.data.scoring import Scores, score_tags
-from bioner_tf.data.tags import spans_to_tags
+from bioner_tf.data.tags import OUTSIDE, parse_tag, spans_to_tags
 from bioner_tf.files.stored import MANIFEST
-from bioner_tf.model.folder import Model, load_model, save_model
+from bioner_tf.model.folder import load_model, save_model
+from bioner_tf.model.model import Model
 from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.model.write_faults import tensorflow_writing
 from bioner_tf.training import checkpoint
 from bioner_tf.training.calibration import calibrate
-from bioner_tf.training.corpus import Corpus
-from bioner_tf.training.job import Job, initial_model
+from bioner_tf.training.examples import Examples
+from bioner_tf.training.initial import initial_model
+from bioner_tf.training.job import Job
 from bioner_tf.training.sampling import epoch_batches
 from bioner_tf.training.step import TrainStep
 
@@ -40,13 +41,20 @@ _QUIET_SECONDS = 30
 Measure = Callable[[Pipeline], dict[str, float]]
 
 
-def train(
+def fit(
     job: Job,
     folder: Path,
     strategy: tf.distribute.Strategy | None = None,
     measure: Measure | None = None,
 ) -> Model:
-    """Train into `folder`, or go on with the same job there, and return the best epoch's model."""
+    """Train into `folder`, or go on with the same job there, and return the best epoch's model.
+
+    Args:
+        job: what to train.
+        folder: gets a checkpoint after each epoch, and at last the model.
+        strategy: the devices to share each batch among. By default, one.
+        measure: gives more figures for each epoch's record.
+    """
     identity = job.identity()
     with checkpoint.claim_folder(folder):
         if (folder / MANIFEST).exists():
@@ -56,27 +64,32 @@ def train(
         else:
             with (strategy or tf.distribute.get_strategy()).scope():
                 model = initial_model(job)
-                step = TrainStep(model.network, model.vocabulary, job.train)
-            progress = _fit(job, identity, model, step, folder, measure)
+                step = TrainStep(model, job.train)
+            progress = _run_epochs(job, identity, model, step, folder, measure)
             provenance = identity | {
                 "release": importlib.metadata.version("bioner-tf"),
                 "best_epoch": progress.best_epoch,
                 "epochs": progress.history,
             }
-            calibration = calibrate(model, job.corpus.validation)
+            calibration = calibrate(model, job.examples.validation)
             model = dataclasses.replace(model, calibration=calibration, provenance=provenance)
             save_model(model, folder)
         (folder / checkpoint.CHECKPOINT).unlink(missing_ok=True)
     return model
 
 
-def validate(pipeline: Pipeline, corpus: Corpus, rule: TagRule) -> Scores:
-    predicted = pipeline.predict_tags([sentence.tokens for sentence in corpus.validation])
-    gold = (spans_to_tags(s.spans, len(s.tokens), "iob2") for s in corpus.validation)
-    return score_tags(zip(gold, predicted, strict=True), rule, corpus.unreachable)
+def validate(pipeline: Pipeline, examples: Examples, rule: TagRule) -> Scores:
+    """Score the validation sentences, each on the labels that its corpus marks."""
+    sentences = examples.validation
+    gold = (spans_to_tags(s.spans, len(s.tokens), "iob2") for s in sentences)
+    predicted = (
+        [tag if sentence.annotates(parse_tag(tag)[1]) else OUTSIDE for tag in tags]
+        for sentence, tags in zip(sentences, pipeline.predict_tags(sentences), strict=True)
+    )
+    return score_tags(zip(gold, predicted, strict=True), rule, examples.unreachable)
 
 
-def _fit(
+def _run_epochs(
     job: Job,
     identity: Mapping[str, Any],
     model: Model,
@@ -84,14 +97,12 @@ def _fit(
     folder: Path,
     measure: Measure | None,
 ) -> checkpoint.Progress:
-    config, weights = job.train, step.weights
-    # Dropout's seed is state too. The frozen vectors are not: the job gives them again.
-    state = [*weights, *step.optimizer.variables, *model.network.dropout.variables]
+    config, weights, state = job.train, step.weights, step.state()
     progress = checkpoint.restore_checkpoint(folder, identity, state)
     if progress.history:
         logger.info("%s: going on after epoch %d", folder, len(progress.history))
     checkpoint.save_checkpoint(folder, identity, progress, state)
-    pipeline = Pipeline(model, is_cut=True)
+    pipeline = Pipeline(model)
     with tensorflow_writing(folder):
         curves = tf.summary.create_file_writer(str(folder / CURVES))
     began = time.monotonic()
@@ -100,16 +111,16 @@ def _fit(
         config.epochs, progress.best_epoch + config.patience
     ):
         epoch, epoch_began = done + 1, time.monotonic()
-        step.optimizer.learning_rate = config.learning_rate * config.decay**done
+        step.optimizer.learning_rate.assign(config.learning_rate * config.decay**done)
         figures = {"loss": _run_epoch(job, step, epoch)}
-        latest = [weight.numpy() for weight in weights]
-        step.optimizer.finalize_variable_values(weights)  # puts any average in their place
-        figures["validation_f1"] = validate(pipeline, job.corpus, config.tag_rule).overall.f1
+        latest = _values(weights)
+        _assign(weights, _values(step.optimizer.averages))
+        figures["validation_f1"] = validate(pipeline, job.examples, config.tag_rule).overall.f1
         figures |= measure(pipeline) if measure else {}
         seconds = round(time.monotonic() - epoch_began, 1)
         progress.history.append({"epoch": epoch, **figures, "seconds": seconds})
         if progress.best_epoch == epoch:
-            progress.best_weights = [weight.numpy() for weight in weights]
+            progress.best_weights = _values(weights)
         _assign(weights, latest)
 
         with tensorflow_writing(folder), curves.as_default(step=epoch):
@@ -129,14 +140,18 @@ def _fit(
     return progress
 
 
-def _assign(weights: Sequence[keras.Variable], values: Sequence[np.ndarray]) -> None:
-    for weight, value in zip(weights, values, strict=True):
-        weight.assign(value)
+def _values(variables: Mapping[str, tf.Variable]) -> dict[str, np.ndarray]:
+    return {name: variable.numpy() for name, variable in variables.items()}
+
+
+def _assign(weights: Mapping[str, tf.Variable], values: Mapping[str, np.ndarray]) -> None:
+    for name, value in values.items():
+        weights[name].assign(value)
 
 
 def _run_epoch(job: Job, step: TrainStep, epoch: int) -> float:
     """The mean loss of the epoch's batches."""
-    sentences, config = job.corpus.train, job.train
+    sentences, config = job.examples.train, job.train
     passes = math.ceil(config.min_epoch_batches / math.ceil(len(sentences) / config.batch_size))
     batches = [
         batch
@@ -146,7 +161,7 @@ def _run_epoch(job: Job, step: TrainStep, epoch: int) -> float:
     with progress_bars() as bars:
         shown = bars.track(batches, description=f"epoch {epoch} of at most {config.epochs}")
         # Running text has no marks, so every other batch learns to do without them.
-        views = itertools.cycle([sentences, job.corpus.unmarked_train])
+        views = itertools.cycle([sentences, job.examples.unmarked_train])
         losses = (step([view[i] for i in batch]) for batch, view in zip(shown, views, strict=False))
         loss = sum(losses) / len(batches)
     step.settle()

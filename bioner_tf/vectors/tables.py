@@ -1,8 +1,7 @@
-"""Word-vector files: GloVe or word2vec text, or word2vec binary, bare or in .gz or .zip."""
+"""Word-vector files: GloVe or word2vec text, or word2vec binary, bare, compressed or in a .zip."""
 
 import codecs
 import contextlib
-import gzip
 import hashlib
 import io
 import itertools
@@ -13,6 +12,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
+from compression.zstd import ZstdError
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -22,7 +22,7 @@ import numpy as np
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.core.progress import progress_bars
-from bioner_tf.files.output import open_output
+from bioner_tf.files.output import compression_of, open_output
 
 logger = logging.getLogger(__name__)
 
@@ -102,12 +102,19 @@ def _open(path: Path) -> Iterator[io.BufferedReader]:
         bars = stack.enter_context(progress_bars())
         file: Any = stack.enter_context(bars.open(path, "rb", description=f"Reading {path.name}"))
         try:
-            if path.suffix.lower() == ".gz":
-                file = stack.enter_context(gzip.open(file))
+            if compression := compression_of(path):
+                file = stack.enter_context(compression.open(file))
             elif path.suffix.lower() == ".zip":
                 file = stack.enter_context(_only_member(file, path))
             yield io.BufferedReader(file, _BUFFER_BYTES)
-        except (EOFError, OSError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+        except (
+            EOFError,
+            OSError,
+            zipfile.BadZipFile,
+            zlib.error,
+            lzma.LZMAError,
+            ZstdError,
+        ) as error:
             if getattr(error, "errno", None):  # The disk's fault. gzip and bz2 give no number.
                 raise
             message = f"the archive is cut off or damaged ({error!s:.200}); {_GET_AGAIN}"

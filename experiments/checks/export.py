@@ -9,18 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from bioner_tf import Tagger
+from bioner_tf.core.documents import Sentence
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.data.tags import spans_to_tags
+from bioner_tf.data.tags import spans_to_tags, tags_to_spans
 from bioner_tf.export.accelerator import CHARACTERS, SENTENCES
 from bioner_tf.export.loading import Export
 from bioner_tf.export.writing import export_model
 from bioner_tf.layers.layouts import Packed
-from bioner_tf.model.folder import Model
+from bioner_tf.model.graph import Graph
+from bioner_tf.model.model import Model
 from bioner_tf.model.pipeline import Pipeline
+from bioner_tf.text.batching import encode_texts
 from bioner_tf.text.folding import fold
-from bioner_tf.text.tokenizer import split_tokens
 from experiments.datasets import jnlpba
 from experiments.harness import results
 
@@ -93,11 +95,13 @@ def _compare_accelerators(
     export: Export, model: Model, sentences: list[tuple[str, ...]]
 ) -> dict[str, dict[str, int]]:
     """Each sentence goes to the shortest signature that holds it."""
-    read = _model_tokens(model, sentences)
-    packed = Pipeline(model, Packed, is_cut=True).predict(read)
+    graph = Graph(model, Packed, is_final=False)
+    read = [_model_tokens(graph, model, tokens) for tokens in sentences]
+    packed = Pipeline(model, Packed).predict_tags(read)
     groups = collections.defaultdict(list)
-    for tokens, own, spans in zip(sentences, read, packed, strict=True):
-        widest = max((len(fold(token)) for token in own), default=0)
+    for tokens, sentence, tags in zip(sentences, read, packed, strict=True):
+        own, spans = sentence.tokens, tags_to_spans(tags)
+        widest = max((len(fold(token)) for token in own), default=0) + any(sentence.marks)
         fitting = [n for n, width in CHARACTERS.items() if len(own) <= n and widest <= width]
         length = min(fitting, default=max(CHARACTERS))
         groups[length].append((tokens, spans_to_tags(spans, len(own), "iobes")))
@@ -112,20 +116,19 @@ def _compare_accelerators(
     return checks
 
 
-def _model_tokens(model: Model, sentences: list[tuple[str, ...]]) -> list[list[str]]:
+def _model_tokens(graph: Graph, model: Model, tokens: tuple[str, ...]) -> Sentence:
     if not model.network.config.splits_tokens:
-        return [list(tokens) for tokens in sentences]
-    flat = [token for tokens in sentences for token in tokens]
-    pieces = iter(split_tokens(flat, model.vocabulary.marks_joins))
-    return [[piece.string for _ in tokens for piece in next(pieces)] for tokens in sentences]
+        return Sentence(tokens)
+    (strings, marks), _ = graph.pieces(encode_texts(tokens))
+    pieces = tuple(map(bytes.decode, strings.numpy()))
+    return Sentence(pieces, marks=() if marks is None else tuple(marks.numpy().tolist()))
 
 
 def _accelerator_tags(
     export: Export, length: int, batch: tuple[tuple[str, ...], ...], names: tuple[str, ...]
 ) -> list[list[str]]:
-    rows = [*batch, *[()] * (SENTENCES - len(batch))]
-    lengths = [len(row) for row in rows]
-    padded = [[*row, *[""] * (max(lengths) - len(row))] for row in rows]
+    lengths = [len(row) for row in batch]
+    padded = [[*row, *[""] * (max(lengths) - len(row))] for row in batch]
     ids = dict(export.call(f"ids_{length}", {"tokens": padded, "lengths": lengths}))
     del ids["owners"]
     tags = export.call(f"accelerator_{length}", ids)["tags"]

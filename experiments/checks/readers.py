@@ -54,7 +54,7 @@ CONVERT = (
     "from bioner_tf.cli.main import main; assert not main(['convert', {!r}, '--output', {!r}])"
 )
 REVISE = (
-    "from bioner_tf.data.formats.revisions import Citations, outdated; "
+    "from bioner_tf.data.formats.literature.revisions import Citations, outdated; "
     "outdated([str(n % 1267) for n in range(1400)], "
     "lambda n: Citations(range(int(n) * 30_000, (int(n) + 1) * 30_000)))"
 )

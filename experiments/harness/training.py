@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bioner_tf.core.config import ModelConfig, TrainConfig
-from bioner_tf.core.documents import Document
+from bioner_tf.core.corpus import Corpus
+from bioner_tf.core.documents import Document, Sentence
 from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.vectors.tables import WordVectors
 
 if TYPE_CHECKING:
-    from bioner_tf.model.folder import Model
+    from bioner_tf.model.model import Model
 
 
 def fit(
@@ -38,21 +39,21 @@ def fit(
             space and loses nothing.
     """
     start_tensorflow()
-    from bioner_tf.training.corpus import prepare_corpus
+    from bioner_tf.training import loop
+    from bioner_tf.training.examples import prepare_examples
     from bioner_tf.training.job import Job, corpus_vectors
-    from bioner_tf.training.loop import train
 
-    corpus = prepare_corpus(documents, None, config, shape.splits_tokens)
+    examples = prepare_examples([Corpus(documents)], None, config, shape.splits_tokens)
     if not shape.pretrained_words:
         vectors = None
     elif vector_file:
-        vectors = corpus_vectors(vector_file, corpus, config, extra_words)
+        vectors = corpus_vectors(vector_file, examples, config, extra_words)
     else:
         vectors = word_table(load(None))
     if vectors and in_half_precision:
         rounded = vectors.table.astype(np.float16).astype(np.float32)
         vectors = dataclasses.replace(vectors, table=rounded)
-    return train(Job(corpus, shape, config, vectors, extra_words), folder), vectors
+    return loop.fit(Job(examples, shape, config, vectors, extra_words), folder), vectors
 
 
 def load(folder: Path | None) -> Model:
@@ -82,10 +83,11 @@ def predict_tags(
     """
     from bioner_tf.model.pipeline import Pipeline
 
-    own = model.network.config
+    head = model.network.tag_head
+    own = head.config
     if constrained is not None:
-        model.network.config = dataclasses.replace(own, constrained=constrained)
+        head.config = dataclasses.replace(own, constrained=constrained)
     try:
-        return Pipeline(model).predict_tags(sentences)
+        return Pipeline(model).predict_tags([Sentence(tuple(tokens)) for tokens in sentences])
     finally:
-        model.network.config = own
+        head.config = own

@@ -15,7 +15,7 @@ from experiments.paper.report.rows import FROZEN, TABLE_2
 from experiments.peers.prepare import jnlpba_splits
 
 if TYPE_CHECKING:
-    from bioner_tf.model.folder import Model
+    from bioner_tf.model.model import Model
 
 
 def well_formed(tags: Sequence[str]) -> list[Span]:

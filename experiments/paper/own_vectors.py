@@ -85,7 +85,7 @@ def write_gold_like_tokens(files: list[str], path: Path) -> None:
     """
     start_tensorflow()
     from bioner_tf.text.tokenizer import tokenize_documents
-    from bioner_tf.training.corpus import find_joiners
+    from bioner_tf.training.initial import find_joiners
 
     gold = (to_sentences(document)[0] for document in formats.read_inputs(jnlpba.train_file()))
     joiners = find_joiners(Counter(token for own in gold for s in own for token in s.tokens))

@@ -15,14 +15,15 @@ from bioner_tf.data.scoring import score_tags
 from bioner_tf.data.tags import parse_tag, tags_to_spans
 from bioner_tf.layers import chain
 from bioner_tf.layers.layouts import Packed
-from bioner_tf.model.folder import Model
+from bioner_tf.model.model import Model
 from bioner_tf.model.network import Network
 from bioner_tf.model.pipeline import Pipeline
-from bioner_tf.text.lookup import Batch, Lookup, Vocabulary
-from bioner_tf.training.corpus import Corpus
+from bioner_tf.text.lookup import Batch, Lookup, Vocabulary, flatten
+from bioner_tf.training.examples import Examples
 from bioner_tf.training.job import Job as TrainingJob
-from bioner_tf.training.loop import train
+from bioner_tf.training.loop import fit
 from bioner_tf.training.step import TrainStep
+from bioner_tf.training.targets import Targets, tag_loss
 from bioner_tf.vectors.tables import WordVectors
 from experiments.peers.job import Example, Job, Tokens, pad
 
@@ -44,13 +45,13 @@ class Ours:
         self._network = Network(ModelConfig(**vars(job.model) | changes), vocabulary)
         self._model = Model(self._network, vocabulary)
         if job.model.pretrained_words:
-            self._network.word_table.assign(job.vectors)
+            self._network.encoder.word_table.assign(job.vectors)
 
     # On first use, since a process that only trains or only tags must not hold both in memory.
     @functools.cached_property
     def _step(self) -> TrainStep:
         config = TrainConfig(**vars(self._job.training))
-        return TrainStep(self._network, self._model.vocabulary, config)
+        return TrainStep(self._model, config)
 
     @functools.cached_property
     def _pipeline(self) -> Pipeline:
@@ -68,7 +69,7 @@ class Ours:
     def word_table(self) -> np.ndarray:
         """The table as the steps so far have left it."""
         self._step.settle()
-        return self._network.word_table.numpy()
+        return self._network.encoder.word_table.numpy()
 
     def train(self, batches: Sequence[Sequence[Example]]) -> list[float]:
         """Take a step on each of the `batches`, and return the loss before each step."""
@@ -83,15 +84,15 @@ class Ours:
 
         @tf.function(reduce_retracing=True, autograph=False)
         def run(batch: Batch, tags: tf.Tensor) -> dict[str, tf.Tensor]:
-            emissions = self._network.emissions(batch, Packed)
-            transitions = self._network.tag_transitions()
+            emissions = self._network(batch, recurrence=Packed)
+            transitions = self._network.tag_head.transitions()
             is_live = tf.sequence_mask(batch.lengths)
             return {
                 "emissions": emissions[is_live],
                 "log_likelihoods": chain.log_likelihood(
                     emissions, tags, batch.lengths, transitions
                 ),
-                "paths": self._network.decode(emissions, batch.lengths)[is_live],
+                "paths": self._network.tag_head.decode(emissions, batch.lengths)[is_live],
             }
 
         batches = itertools.batched(examples, self._job.training.batch_size, strict=False)
@@ -102,8 +103,9 @@ class Ours:
         """The gradient of the `examples`' mean loss, for each weight by name."""
         batch, tags = self._encode(examples)
         with tf.GradientTape() as tape:
-            emissions = self._network.score_states(*self._network.training_states(batch, Packed))
-            loss = self._network.total_loss(emissions, tags, batch.lengths) / len(examples)
+            emissions = self._network(batch, recurrence=Packed, training=True)
+            loss = tag_loss(self._network.tag_head, emissions, Targets(tags), batch.lengths)
+            loss /= len(examples)
         gradients = tape.gradient(loss, self._network.named_weights())
         return {name: tf.convert_to_tensor(value).numpy() for name, value in gradients.items()}
 
@@ -117,24 +119,25 @@ class Ours:
         gold = [[job.tags[tag] for tag in example.tags] for example in test]
 
         def measure(pipeline: Pipeline) -> dict[str, float]:
-            found = pipeline.predict_tags([example.tokens for example in test])
+            found = pipeline.predict_tags(self._to_sentences(test))
             scores = score_tags(zip(gold, found, strict=True), config.tag_rule)
             return {"test_f1": scores.overall.f1}
 
-        corpus = Corpus(*(self._to_sentences(job.splits[name]) for name in ("train", "validation")))
+        examples = Examples(
+            *(self._to_sentences(job.splits[name]) for name in ("train", "validation"))
+        )
         vectors = WordVectors(tuple(job.words), job.vectors[1:], "the job's", "")
-        run = TrainingJob(corpus, self._network.config, config, vectors, parent=self._model)
+        run = TrainingJob(examples, self._network.config, config, vectors, parent=self._model)
         with tempfile.TemporaryDirectory() as scratch:
-            history = train(run, Path(scratch, "model"), measure=measure).provenance["epochs"]
+            history = fit(run, Path(scratch, "model"), measure=measure).provenance["epochs"]
         return [
             {"loss": epoch["loss"], "validation": epoch["validation_f1"], "test": epoch["test_f1"]}
             for epoch in history
         ]
 
     def _encode(self, examples: Sequence[Example]) -> tuple[Batch, tf.Tensor]:
-        sentences, tags = zip(*examples, strict=True)
-        tokens, lengths = list(itertools.chain(*sentences)), list(map(len, sentences))
-        return self._lookup.batch(tf.constant(tokens), np.int32(lengths)), tf.constant(pad(tags))
+        tags = tf.constant(pad([example.tags for example in examples]))
+        return self._lookup.batch(*flatten(self._to_sentences(examples))), tags
 
     def _to_sentences(self, examples: Sequence[Example]) -> list[Sentence]:
         return [

@@ -6,7 +6,7 @@ import requests
 from bioner_tf.cli.main import main
 from bioner_tf.export.loading import Export
 from bioner_tf.model.folder import save_model
-from bioner_tf.training.job import initial_model
+from bioner_tf.training.initial import initial_model
 from experiments.harness.server import running_server
 
 

@@ -2,7 +2,7 @@ from lxml import html
 
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.data.formats import write_documents
-from bioner_tf.data.formats.terminal import terminal_text
+from bioner_tf.data.formats.prose.terminal import terminal_text
 
 HOSTILE = Document("<i>", "<b>&amp; x", (Entity(0, 3, '"><img>', "<b>", 0.5),))
 

@@ -6,7 +6,9 @@ import itertools
 import pytest
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import jsonl, pubtator, reading
+from bioner_tf.data.formats import reading
+from bioner_tf.data.formats.corpora import pubtator
+from bioner_tf.data.formats.json_records import jsonl
 from experiments.checks.fuzz import campaign, oracles, targets
 from experiments.checks.fuzz.campaign import explore
 

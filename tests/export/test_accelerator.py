@@ -23,7 +23,7 @@ def test_owners_say_which_of_the_callers_tokens_each_piece_is_from(export):
 
 def test_xla_agrees_with_the_packed_path(export, export_folder):
     names = json.loads((export_folder / "assets.extra/bioner.json").read_text())["tags"]
-    ids = ids_of(export, SENTENCE)
+    ids = ids_of(export, PIECES)
     del ids["owners"]
     found = export.call("accelerator_32", ids)
     packed = export.call("tokens", {"tokens": [PIECES], "lengths": [9]})
@@ -31,6 +31,23 @@ def test_xla_agrees_with_the_packed_path(export, export_folder):
     assert names[found["tags"][0, 1]] == "I-protein"
     np.testing.assert_allclose(found["scores"][0, :9], packed["scores"][0], atol=1e-4)
     assert not found["tags"][0, 9:].any() and not found["tags"][2:].any()
+
+
+@pytest.mark.parametrize("rows", [0, 1, 33, 64])
+def test_joined_requests_of_any_size_give_each_row_its_own_tags(export, rows):
+    ids = ids_of(export, SENTENCE)
+    del ids["owners"]
+    alone, chosen = export.call("accelerator_32", ids), np.arange(rows) % 3
+    joined = export.call("accelerator_32", {name: column[chosen] for name, column in ids.items()})
+    np.testing.assert_array_equal(joined["tags"], alone["tags"][chosen])
+    np.testing.assert_allclose(joined["scores"], alone["scores"][chosen], atol=1e-5)
+
+
+def test_inputs_with_different_rows_are_refused(export):
+    ids = ids_of(export, SENTENCE)
+    del ids["owners"]
+    with pytest.raises(BionerError, match="same number of rows"):
+        export.call("accelerator_32", ids | {"lengths": ids["lengths"][:2]})
 
 
 @pytest.mark.parametrize("value", [-1, 10**6])

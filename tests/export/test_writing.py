@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 import tensorflow as tf
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
@@ -18,10 +20,15 @@ def meta_graph(export_folder):
 
 def functions_of(meta_graph, signature):
     """Every function that a signature runs, as TensorFlow Serving would find them."""
-    library = {f.signature.name: f for f in meta_graph.graph_def.library.function}
     output = next(iter(meta_graph.signature_def[signature].outputs.values())).name.split(":")[0]
-    nodes = [node for node in meta_graph.graph_def.node if node.name == output]
-    reached = {}
+    return called_by(
+        meta_graph, [node for node in meta_graph.graph_def.node if node.name == output]
+    )
+
+
+def called_by(meta_graph, nodes):
+    library = {f.signature.name: f for f in meta_graph.graph_def.library.function}
+    nodes, reached = list(nodes), {}
     while nodes:
         for value in nodes.pop().attr.values():
             if value.func.name and value.func.name not in reached:
@@ -39,15 +46,21 @@ def needs_xla(function):
 
 
 @pytest.mark.parametrize("length", LENGTHS)
-def test_accelerator_signatures_are_static_numeric_compiled_and_aliased(meta_graph, length):
+def test_accelerator_signatures_take_any_rows_and_are_numeric_compiled_and_aliased(
+    meta_graph, length
+):
     signature = meta_graph.signature_def[f"accelerator_{length}"]
     for tensor in (*signature.inputs.values(), *signature.outputs.values()):
-        assert tf.TensorShape(tensor.tensor_shape).is_fully_defined()
+        shape = tf.TensorShape(tensor.tensor_shape)
+        assert shape[0] is None and shape[1:].is_fully_defined()
     functions = functions_of(meta_graph, f"accelerator_{length}")
     aliases = meta_graph.meta_info_def.function_aliases
     (aliased,) = (name for name in functions if aliases.get(name) == "tpu_func")
     assert needs_xla(functions[aliased])
-    for node in (node for function in functions.values() for node in function.node_def):
+    rows = [s.dim[0].size for s in functions[aliased].attr["_input_shapes"].list.shape[:4]]
+    assert rows == [32] * 4
+    on_device = [functions[aliased], *called_by(meta_graph, functions[aliased].node_def).values()]
+    for node in (node for function in on_device for node in function.node_def):
         assert not any(word in node.op for word in ("Cudnn", "Table", "String", "Ragged"))
         assert all(value.type != tf.string.as_datatype_enum for value in node.attr.values())
 
@@ -73,6 +86,14 @@ def test_a_session_replays_the_warm_up_as_tensorflow_serving_does(export_folder)
             }
             outputs = session.run({k: v.name for k, v in signature.outputs.items()}, feeds)
             assert b"protein" in outputs.get("label", outputs.get("tags"))[0, 0]
+
+
+def test_a_signature_works_after_its_model_was_freed(export_folder):
+    signature = tf.saved_model.load(export_folder).signatures["serving_default"]
+    gc.collect()
+    for _ in range(2):
+        found = signature(tf.constant(["IL-2 is made by T cells."]))
+        assert found["label"].numpy().tolist() == [[b"protein", b"cell_type"]]
 
 
 def test_versions_count_up_and_a_failed_one_leaves_nothing(trained_folder, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from bioner_tf.data.tags import spans_to_tags, tags_to_spans
 from bioner_tf.model.decoder import Decoder
-from bioner_tf.training.job import initial_model
+from bioner_tf.training.initial import initial_model
 
 LENGTHS = np.int32([4, 1, 0, 3] * 4)
 
@@ -21,7 +21,7 @@ def random_emissions(model):
 def test_ill_formed_paths_become_entities_by_the_one_rule(tiny_job, variant):
     model = initial_model(tiny_job("paper", variant))
     emissions, names = random_emissions(model), np.array(model.vocabulary.tags)
-    raw = model.network.decode(emissions, LENGTHS).numpy()
+    raw = model.network.tag_head.decode(emissions, LENGTHS).numpy()
     rewritten = Decoder(model).tags(emissions, LENGTHS).numpy()
     assert (raw != rewritten).any()
     for path, tags in zip(raw, rewritten, strict=True):
@@ -32,7 +32,7 @@ def test_ill_formed_paths_become_entities_by_the_one_rule(tiny_job, variant):
 def test_a_score_is_the_probability_of_that_exact_entity(tiny_job, recipe, variant):
     model = initial_model(tiny_job(recipe, variant))
     emissions, names = random_emissions(model), model.vocabulary.tags
-    transitions = model.network.tag_transitions().numpy()
+    transitions = model.network.tag_head.transitions().numpy()
     tags = Decoder(model).tags(emissions, LENGTHS)
     scores = Decoder(model).scores(emissions, LENGTHS, tags).numpy()
     assert not scores[tags.numpy() == 0].any()

@@ -1,11 +1,14 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.model.folder import load_model, read_arrays, save_model
+from bioner_tf.files.arrays import read_arrays
+from bioner_tf.files.stored import BUNDLED, reading
+from bioner_tf.model.folder import load_model, save_model
 
 
 @pytest.fixture
@@ -13,10 +16,19 @@ def folder(trained_folder, tmp_path):
     return shutil.copytree(trained_folder, tmp_path / "model")
 
 
+@pytest.fixture
+def unchecked(tmp_path):
+    """A folder from before checksums."""
+    stored = Path(__file__).parents[1] / "fixtures/released/0.4.0/paper/model"
+    return shutil.copytree(stored, tmp_path / "old")
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float16])
 def test_a_round_trip_loses_nothing(folder, tmp_path, dtype):
     model = load_model(folder)
-    model.network.word_table.assign(np.float32(model.network.word_table.numpy().astype(dtype)))
+    model.network.encoder.word_table.assign(
+        np.float32(model.network.encoder.word_table.numpy().astype(dtype))
+    )
     save_model(model, tmp_path / "copy")
     copy = load_model(tmp_path / "copy")
     assert read_arrays(tmp_path / "copy" / "weights.npz")["word_table"].dtype == dtype
@@ -46,18 +58,65 @@ def test_a_flipped_bit_is_noticed(folder):
         load_model(folder)
 
 
-def test_files_of_different_models_do_not_mix(folder):
+def test_no_flipped_byte_in_the_archives_directory_gives_a_traceback(unchecked):
+    path = unchecked / "weights.npz"
+    content, whole, refused = path.read_bytes(), read_arrays(path), 0
+    first = content.index(b"PK\x01\x02")
+    for place in (*range(first, first + 130), *range(len(content) - 22, len(content))):
+        for flip in (0x01, 0x40, 0xFF):
+            path.write_bytes(
+                content[:place] + bytes([content[place] ^ flip]) + content[place + 1 :]
+            )
+            try:
+                with reading(path):
+                    arrays = read_arrays(path)
+                    found = {name: arrays[name] for name in whole}
+            except BionerError as error:
+                refused += 1
+                assert "damaged" in str(error) and "\n" not in str(error)
+            else:
+                np.testing.assert_equal(found, whole)
+    assert refused > 100
+
+
+@pytest.mark.parametrize("bundled", [False, True])
+@pytest.mark.parametrize("key", ["words", "characters", "labels"])
+def test_a_vocabulary_of_other_weights_is_refused_though_it_fits(folder, tmp_path, bundled, key):
+    if bundled:
+        folder = shutil.copytree(BUNDLED, tmp_path / "bundled")
     names = json.loads((folder / "vocabulary.json").read_text())
-    (folder / "vocabulary.json").write_text(json.dumps(names | {"words": names["words"][1:]}))
+    (folder / "vocabulary.json").write_text(json.dumps(names | {key: names[key][::-1]}))
+    with pytest.raises(BionerError, match=r"vocabulary.json: .*another model"):
+        load_model(folder)
+
+
+def test_so_are_the_weights_of_another_model(folder):
+    arrays = read_arrays(folder / "weights.npz")
+    np.savez(folder / "weights.npz", **arrays | {"dense.bias": -arrays["dense.bias"]})
+    with pytest.raises(BionerError, match=r"weights.npz: .*another model"):
+        load_model(folder)
+
+
+def test_files_that_an_editor_laid_out_anew_still_open(folder):
+    before = load_model(folder).vocabulary
+    for path in (folder / "vocabulary.json", folder / "model.json"):
+        text = json.dumps(json.loads(path.read_text()), indent=2, ensure_ascii=False)
+        path.write_text(text, "utf-8-sig", newline="\r\n")
+    assert load_model(folder).vocabulary == before
+
+
+def test_without_checksums_files_of_other_sizes_still_do_not_mix(unchecked):
+    names = json.loads((unchecked / "vocabulary.json").read_text())
+    (unchecked / "vocabulary.json").write_text(json.dumps(names | {"words": names["words"][1:]}))
     with pytest.raises(BionerError, match="word_table does not fit"):
-        load_model(folder)
+        load_model(unchecked)
 
 
-def test_a_pickle_is_refused(folder):
-    arrays = read_arrays(folder / "weights.npz") | {"word_table": np.array([{}], object)}
-    np.savez(folder / "weights.npz", **arrays)
+def test_a_pickle_is_refused(unchecked):
+    arrays = read_arrays(unchecked / "weights.npz") | {"word_table": np.array([{}], object)}
+    np.savez(unchecked / "weights.npz", **arrays)
     with pytest.raises(BionerError, match="allow_pickle"):
-        load_model(folder)
+        load_model(unchecked)
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):

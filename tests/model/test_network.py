@@ -6,12 +6,13 @@ import pytest
 import tensorflow as tf
 
 from bioner_tf.core.config import FULL_MODEL, VARIANTS, ModelConfig, TrainConfig, recipe
+from bioner_tf.core.documents import Sentence
 from bioner_tf.layers.dropout import ByteDropout
 from bioner_tf.layers.layouts import Packed, Padded
 from bioner_tf.model.network import Network
-from bioner_tf.model.pipeline import flatten
-from bioner_tf.text.lookup import Lookup, Vocabulary
-from bioner_tf.training.job import initial_model
+from bioner_tf.text.lookup import Lookup, Vocabulary, flatten
+from bioner_tf.training.initial import initial_model
+from bioner_tf.training.targets import Targets, tag_loss
 
 
 def test_the_paper_recipe_is_table_1():
@@ -35,24 +36,28 @@ def test_each_variant_has_the_parts_that_its_name_says(tiny_job, variant):
     weights = initial_model(tiny_job("paper", variant)).network.named_weights()
     assert ("transitions" in weights) == ("crf" in variant)
     assert ("char_table" in weights) == ("char" in variant)
-    assert weights["word_table"].trainable == ("glove" not in variant)
+    assert weights["word_table"].trainable
 
 
 @pytest.mark.parametrize("variant", ["blstm", FULL_MODEL])
-def test_both_kernels_give_the_same_emissions_and_gradients(tiny_job, variant):
+def test_both_recurrences_give_the_same_emissions_and_gradients(tiny_job, variant):
     job = tiny_job("paper", variant)
     model = initial_model(dataclasses.replace(job, model=dataclasses.replace(job.model, dropout=0)))
     network = model.network
-    tokens, lengths = flatten([["IL-2", "binds", "IL-2", "未知"], [], ["monocytes"], ["", "in"]])
+    rows = [("IL-2", "binds", "IL-2", "未知"), (), ("monocytes",), ("", "in")]
+    tokens, lengths = flatten(list(map(Sentence, rows)))
     batch = Lookup(model.vocabulary).batch(tokens, lengths)
-    tags = tf.reshape(tf.range(16) % network.tag_count, [4, 4])
+    tags = tf.reshape(tf.range(16) % network.tag_head.tag_count, [4, 4])
 
-    def run(kernel):
+    def run(recurrence):
         with tf.GradientTape() as tape:
-            emissions = network.score_states(*network.training_states(batch, kernel))
-            loss = network.total_loss(emissions, tags, batch.lengths)
+            emissions = network(batch, recurrence=recurrence, training=True)
+            loss = tag_loss(network.tag_head, emissions, Targets(tags), batch.lengths)
         gradients = map(tf.convert_to_tensor, tape.gradient(loss, network.trainable_weights))
-        np.testing.assert_allclose(network.emissions(batch, kernel), emissions, atol=1e-6)
+        encoder, head = network.encoder, network.tag_head
+        projected = encoder.word_encoder.project(encoder.embed(batch.words, recurrence), recurrence)
+        quick = encoder.read_projected(projected, batch.rows, lengths, recurrence, head.readouts())
+        np.testing.assert_allclose(head.join(quick), emissions, atol=1e-6)
         return [emissions, *gradients]
 
     for packed, padded in zip(run(Packed), run(Padded), strict=True):

@@ -22,9 +22,10 @@ def test_only_new_words_are_computed_until_it_is_full(monkeypatch):
     monkeypatch.setattr(word_cache, "CACHE_BYTES", 4 * 2 * 3 * 4)  # four words
     cache, computed = WordCache(3), []
 
-    def compute(words):
-        computed.append(list(map(int, words.numpy())))
-        return numbers(words)
+    def compute(places):
+        new = tf.gather(words, places)
+        computed.append(list(map(int, new.numpy())))
+        return numbers(new)
 
     for call in ("12", "213", "31", "", "4567", "7654321"):
         words = tf.constant(list(call), tf.string)
@@ -34,7 +35,11 @@ def test_only_new_words_are_computed_until_it_is_full(monkeypatch):
 
 def test_threads_that_fill_it_together_get_the_right_rows():
     cache, random = WordCache(3), np.random.default_rng(0)
-    get = tf.function(lambda words: cache.get(words, numbers), autograph=False)
+
+    @tf.function(autograph=False)
+    def get(words):
+        return cache.get(words, lambda places: numbers(tf.gather(words, places)))
+
     get = get.get_concrete_function(tf.TensorSpec([None], tf.string))
     calls = [tf.as_string(random.choice(3000, 50, replace=False)) for _ in range(200)]
     with ThreadPoolExecutor(8) as pool:
@@ -45,10 +50,11 @@ def test_threads_that_fill_it_together_get_the_right_rows():
 def test_its_memory_goes_with_it():
     cache = WordCache(3)
     handle = cache._tables[0].resource_handle
+    cache.get(tf.constant(["1"]), lambda _: numbers(["1"]))
+    assert tf.raw_ops.LookupTableSizeV2(table_handle=handle) == 1
     del cache
     gc.collect()
-    with pytest.raises(tf.errors.NotFoundError):
-        tf.raw_ops.LookupTableSizeV2(table_handle=handle)
+    assert tf.raw_ops.LookupTableSizeV2(table_handle=handle) == 0
 
 
 @pytest.mark.parametrize("repeats", [1, 100])
@@ -64,7 +70,7 @@ def test_a_cold_and_a_warm_cache_give_the_entities_of_none(trained_folder, repea
 
 def test_two_exports_share_no_words(export, trained_folder, tmp_path):
     model = load_model(trained_folder)
-    model.network.word_table.assign(-model.network.word_table.numpy())
+    model.network.encoder.word_table.assign(-model.network.encoder.word_table.numpy())
     texts = ["IL-2 activates T cells."]
     expected = list(Pipeline(model).tag_text(texts).records())
     assert list(export.find(texts).records()) != expected

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from bioner_tf.model.pipeline import Found
+from bioner_tf.model.graph import Found
 from bioner_tf.serving.batcher import Batcher
 from bioner_tf.text.batching import BATCH_CHARACTERS
 

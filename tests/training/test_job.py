@@ -6,29 +6,30 @@ import tensorflow as tf
 
 from bioner_tf.core.documents import Sentence, Span
 from bioner_tf.model.folder import load_model
-from bioner_tf.text.lookup import Lookup
+from bioner_tf.text.lookup import Lookup, Spellings
 from bioner_tf.training.calibration import fit_platt
-from bioner_tf.training.corpus import Corpus
-from bioner_tf.training.job import corpus_vectors, coverage, initial_model, vectors_of
+from bioner_tf.training.examples import Examples
+from bioner_tf.training.initial import initial_model
+from bioner_tf.training.job import corpus_vectors, vectors_of
 from bioner_tf.vectors.tables import WordVectors
 
 SENTENCES = [Sentence(("Zika", "α", "IL"), (Span(0, 1, "disease"), Span(2, 3, "protein")))]
-CORPUS = Corpus(SENTENCES, SENTENCES)
+CORPUS = Examples(SENTENCES, SENTENCES)
 
 
 def test_the_seed_sets_the_initial_values(tiny_job):
     first, again, other = (initial_model(tiny_job(seed=seed)).network for seed in (1, 1, 2))
     np.testing.assert_equal(first.get_weights(), again.get_weights())
-    assert (first.dense.kernel.numpy() != other.dense.kernel.numpy()).all()
+    assert (first.tag_head.dense.kernel.numpy() != other.tag_head.dense.kernel.numpy()).all()
 
 
 def test_a_model_keeps_the_frequent_rows_and_its_corpus_rows(tiny_job, tmp_path):
     (tmp_path / "v.txt").write_text("the 1 1\nof 2 2\nα 3 3\nalpha 4 4\nZika 5 5\n", "utf-8")
-    job = tiny_job(frequent_words=1)
+    job = tiny_job("text", frequent_words=1)
     vectors = corpus_vectors(tmp_path / "v.txt", CORPUS, job.train)
-    model = initial_model(dataclasses.replace(job, corpus=CORPUS, vectors=vectors))
+    model = initial_model(dataclasses.replace(job, examples=CORPUS, vectors=vectors))
     assert model.vocabulary.words == ("the", "alpha", "Zika")
-    assert model.network.word_table.numpy().tolist() == [[0, 0], [1, 1], [4, 4], [5, 5]]
+    assert model.network.encoder.word_table.numpy().tolist() == [[0, 0], [1, 1], [4, 4], [5, 5]]
 
 
 @pytest.mark.parametrize(
@@ -36,18 +37,31 @@ def test_a_model_keeps_the_frequent_rows_and_its_corpus_rows(tiny_job, tmp_path)
     [
         ("best", "the 1\nzika 2\nil 3\n", [2, 1, 3]),
         ("best", "The 1\nzika 2\nIL 3\n", [0, 1, 3]),
-        ("paper", "the 1\nzika 2\nil 3\n", [0, 0, 0]),
+        ("text", "the 1\nzika 2\nil 3\n", [0, 0, 0]),
     ],
 )
 def test_best_reads_uncased_vectors_in_lower_case(tiny_job, tmp_path, recipe, rows, ids):
     (tmp_path / "v.txt").write_text(rows)
     job = tiny_job(recipe, frequent_words=1)
     vectors = corpus_vectors(tmp_path / "v.txt", CORPUS, job.train)
-    model = initial_model(dataclasses.replace(job, corpus=CORPUS, vectors=vectors))
-    words = Lookup(model.vocabulary).words(tf.constant(["Zika", "The", "IL"]))
+    job = dataclasses.replace(job, examples=CORPUS, vectors=vectors)
+    model = initial_model(job)
+    words = Lookup(model.vocabulary).words(Spellings(tf.constant(["Zika", "The", "IL"])))
     assert words.word_ids.numpy().tolist() == ids
     assert words.char_ids[0, 0] == model.vocabulary.characters.index("Z") + 1
-    assert coverage(model, CORPUS) == (bool(ids[0]) + bool(ids[2])) / 3
+    assert job.coverage(model.vocabulary) == (bool(ids[0]) + bool(ids[2])) / 3
+
+
+def test_the_papers_table_has_a_trained_row_for_each_word_from_its_vector_or_from_zeros(tiny_job):
+    vectors = WordVectors(("Zika",), np.float32([[5, 5]]), "v.txt", "")
+    job = tiny_job("paper")
+    job = dataclasses.replace(job, examples=CORPUS, vectors=vectors, extra_words=["unseen"])
+    model = initial_model(job)
+    table = model.network.encoder.word_table
+    assert table.trainable
+    assert model.vocabulary.words == ("Zika", "IL", "alpha", "unseen")
+    assert table.numpy().tolist() == [[0, 0], [5, 5], [0, 0], [0, 0], [0, 0]]
+    assert job.coverage(model.vocabulary) == 1 / 3
 
 
 def test_fine_tuning_keeps_what_is_shared_and_adds_what_is_new(tiny_job, trained_folder):
@@ -55,7 +69,7 @@ def test_fine_tuning_keeps_what_is_shared_and_adds_what_is_new(tiny_job, trained
     known = vectors_of(parent)
     more = WordVectors(("Zika",), np.full((1, 8), 7, np.float32), known.name, known.sha256)
     child = initial_model(
-        dataclasses.replace(tiny_job(), corpus=CORPUS, vectors=more, parent=parent)
+        dataclasses.replace(tiny_job(), examples=CORPUS, vectors=more, parent=parent)
     )
     assert child.vocabulary.labels == ("disease", "protein")
     assert child.vocabulary.words == (*parent.vocabulary.words, "Zika")

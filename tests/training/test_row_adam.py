@@ -1,7 +1,7 @@
-import keras
 import numpy as np
 import tensorflow as tf
 
+from bioner_tf.training.optimizer import Adam
 from bioner_tf.training.row_adam import RowAdam
 
 
@@ -11,9 +11,9 @@ def test_rows_that_catch_up_equal_dense_adam():
     # From rows in most batches to rows that wait for hundreds of steps, and gradients from far
     # above epsilon to below it.
     chances, scales = np.geomspace(0.9, 0.002, 40), np.geomspace(1, 1e-9, 6)
-    table, first, second = (tf.Variable(x) for x in (start, 0 * start, 0 * start))
-    clock = keras.optimizers.Adam(0.001, epsilon=1e-8)
-    adam = RowAdam(table, (first, second), clock)
+    table = tf.Variable(start)
+    clock = Adam({"table": table}, 0.001)
+    adam = RowAdam(table, "table", clock)
 
     @tf.function(
         input_signature=[tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, 6])], autograph=False
@@ -22,7 +22,7 @@ def test_rows_that_catch_up_equal_dense_adam():
         adam.catch_up(rows)
         seen = tf.gather(table, rows)
         adam.apply(rows, gradient)
-        clock.iterations.assign_add(1)
+        clock.steps.assign_add(1)
         return seen
 
     dense, m, v, rate = start.astype(np.float64), 0.0, 0.0, 0.001
@@ -35,8 +35,8 @@ def test_rows_that_catch_up_equal_dense_adam():
         dense -= rate * np.sqrt(1 - 0.999**number) / (1 - 0.9**number) * m / (np.sqrt(v) + 1e-8)
         if number % 400 == 0:
             adam.settle()
-            clock.learning_rate = rate = 0.9 * rate
+            clock.learning_rate.assign(rate := 0.9 * rate)
 
     assert np.abs(dense - start).max() > 0.02
     np.testing.assert_allclose(table, dense, atol=2e-6)
-    np.testing.assert_allclose(second, v, rtol=1e-4)
+    np.testing.assert_allclose(clock.second["table"], v, rtol=1e-4)

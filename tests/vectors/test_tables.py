@@ -184,3 +184,11 @@ def test_a_pipe_is_refused_since_it_has_no_checksum(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(BionerError, match="a folder or a pipe"):
         read_vectors(tmp_path / "pipe", ["a"])
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz", ".zst"])
+def test_what_is_written_compressed_reads_back(tmp_path, suffix):
+    path = tmp_path / f"v.txt{suffix}"
+    write_vectors(path, [("a", format_values(np.float32([1, 2])))])
+    assert not path.read_bytes().startswith(b"a 1 2")
+    assert read_vectors(path, ["a"]).table.tolist() == [[1, 2]]

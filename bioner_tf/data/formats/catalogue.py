@@ -6,14 +6,21 @@ from types import ModuleType
 
 from bioner_tf.core.errors import BionerError
 
-_TABLES = ("csv", "tsv", "xlsx", "parquet")
-_CORPORA = ("conll", "pubtator", "bioc-xml", "bioc-json", "brat")
-_ANNOTATION_TOOLS = ("label-studio", "doccano", "prodigy", "huggingface")
-_ARTICLES = ("pubmed-xml", "medline", "pubmed-text", "jats", "europepmc-json", "europepmc-xml")
-_REFERENCES = ("ris", "bibtex", "wos")
-_BOTH = ("jsonl", *_TABLES, *_CORPORA, *_ANNOTATION_TOOLS)
-READABLE = ("text", *_BOTH, "json", "xls", *_ARTICLES, *_REFERENCES)
-WRITABLE = (*_BOTH, "html", "terminal")
+# Each format is a module of its name, in one of these folders.
+_FOLDERS = {
+    "prose": ("text", "html", "terminal"),
+    "json_records": ("jsonl", "json", "label-studio", "doccano", "prodigy", "huggingface"),
+    "tables": ("csv", "tsv", "xlsx", "xls", "parquet"),
+    "corpora": ("conll", "pubtator", "bioc-xml", "bioc-json", "brat"),
+    "literature": (
+        *("pubmed-xml", "medline", "pubmed-text", "jats", "europepmc-json", "europepmc-xml"),
+        *("ris", "bibtex", "wos"),
+    ),
+}
+_FOLDER_OF = {format: folder for folder, formats in _FOLDERS.items() for format in formats}
+_ONLY_READ = ("text", "json", "xls", *_FOLDERS["literature"])
+READABLE = tuple(format for format in _FOLDER_OF if format not in ("html", "terminal"))
+WRITABLE = tuple(format for format in _FOLDER_OF if format not in _ONLY_READ)
 # Their `read` gets a stream that can seek, and their `write` yields bytes.
 BINARY = ("xlsx", "xls", "parquet")
 
@@ -53,7 +60,7 @@ def format_module(format: str, known: tuple[str, ...]) -> ModuleType:
     """
     if format not in known:
         raise BionerError(f"{format!r} is not a format here; choose from {', '.join(known)}")
-    return importlib.import_module(f"{__package__}.{format.replace('-', '_')}")
+    return importlib.import_module(f"{__package__}.{_FOLDER_OF[format]}.{format.replace('-', '_')}")
 
 
 def needs_tokens(format: str) -> bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
+from bioner_tf.data.formats.common.records import origin_of
 from bioner_tf.data.formats.listing import StrPath, has_readable_suffix, input_statuses
-from bioner_tf.data.formats.records import origin_of
 
 _STANDARD_OUTPUT = Path("/dev/stdout")
 _DOCUMENTS_BETWEEN_LOOKS = 100

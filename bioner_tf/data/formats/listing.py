@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import brat
 from bioner_tf.data.formats.catalogue import READABLE, SUFFIXES, split_name
-from bioner_tf.data.formats.records import Origin
+from bioner_tf.data.formats.common.records import Origin
+from bioner_tf.data.formats.corpora import brat
 from bioner_tf.files.finding import fixed_start, local_matches, may_enter, paths_below
 
 StrPath = str | os.PathLike[str]

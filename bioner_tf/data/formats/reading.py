@@ -14,12 +14,9 @@ from typing import IO
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import trimmed
-from bioner_tf.data.formats import revisions
 from bioner_tf.data.formats.catalogue import BINARY, READABLE, format_module
-from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, input_files
-from bioner_tf.data.formats.options import ReadOptions, as_options
-from bioner_tf.data.formats.recognition import recognise, recognise_binary
-from bioner_tf.data.formats.records import (
+from bioner_tf.data.formats.common.options import ReadOptions, as_options
+from bioner_tf.data.formats.common.records import (
     NOT_UTF8,
     Origin,
     Record,
@@ -27,7 +24,16 @@ from bioner_tf.data.formats.records import (
     origin_of,
     require_utf8,
 )
-from bioner_tf.data.formats.streams import as_utf8, decompress, peek, seekable_copy, too_large
+from bioner_tf.data.formats.common.streams import (
+    as_utf8,
+    decompress,
+    peek,
+    seekable_copy,
+    too_large,
+)
+from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, input_files
+from bioner_tf.data.formats.literature import revisions
+from bioner_tf.data.formats.recognition import recognise, recognise_binary
 
 Format = str | ReadOptions | None
 OnError = Callable[[BionerError], object] | None

@@ -3,10 +3,13 @@
 import re
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import conll, label_studio, medline, pubmed_text, pubtator, table
 from bioner_tf.data.formats.catalogue import BINARY, SUFFIXES, split_name
-from bioner_tf.data.formats.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.corpora import conll, pubtator
+from bioner_tf.data.formats.json_records import label_studio
+from bioner_tf.data.formats.literature import medline, pubmed_text
 from bioner_tf.data.formats.refusals import refuse_other_programs, refuse_tagged_export
+from bioner_tf.data.formats.tables import table
 
 _XML_ELEMENTS = {
     "collection": "bioc-xml",

@@ -1,6 +1,5 @@
 """Stream documents to a file, a folder or standard output."""
 
-import functools
 import mimetypes
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -10,12 +9,11 @@ from typing import IO
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
-from bioner_tf.data.formats import brat
 from bioner_tf.data.formats.catalogue import BINARY, SUFFIXES, WRITABLE, format_module, split_name
+from bioner_tf.data.formats.common.records import Origin, origin_of
+from bioner_tf.data.formats.corpora import brat
 from bioner_tf.data.formats.feedback import without_feedback
 from bioner_tf.data.formats.listing import STANDARD_STREAM, StrPath, refuse_own_input
-from bioner_tf.data.formats.losses import unheld
-from bioner_tf.data.formats.records import Origin, origin_of
 from bioner_tf.files.output import open_output
 
 # Kinds of file that `mimetypes` does not know.
@@ -69,8 +67,7 @@ def write_documents(
     format = output_format(path, format)
     module = format_module(format, WRITABLE)
     if format not in ("html", "terminal"):  # These are views, not copies.
-        losses = getattr(module, "losses", functools.partial(_table_losses, format=format))
-        documents = _noting_shared_ids(_noting_losses(documents, losses))
+        documents = _noting_shared_ids(_noting_losses(documents, module.losses))
     if path is None or path == STANDARD_STREAM:
         if format == "brat":
             raise BionerError("brat is a folder of files; name it with --output")
@@ -110,13 +107,6 @@ def _noting_losses(
                 origin_of(document).warn(loss)
             said.add(loss)
         yield document
-
-
-def _table_losses(document: Document, format: str) -> Iterator[str]:
-    """What a table, with its row for each entity, cannot hold."""
-    yield from unheld(document, format, "relations", "abbreviations")
-    if any(entity.fragments for entity in document.entities):
-        yield "a discontinuous entity is written as one span with its gaps; jsonl keeps its parts"
 
 
 def _noting_shared_ids(documents: Iterable[Document]) -> Iterator[Document]:

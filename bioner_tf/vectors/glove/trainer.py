@@ -9,7 +9,7 @@ from rich.progress import Progress
 
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.progress import progress_bars
-from bioner_tf.files.output import writing
+from bioner_tf.files.drafts import writing
 from bioner_tf.vectors.glove import counts
 from bioner_tf.vectors.glove.config import GloveConfig
 from bioner_tf.vectors.glove.descent import descend

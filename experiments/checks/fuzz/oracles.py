@@ -21,8 +21,8 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats import needs_tokens, read_inputs, write_documents
-from bioner_tf.data.formats.bioc import to_record
-from bioner_tf.data.formats.json_values import dumps
+from bioner_tf.data.formats.common.json_values import dumps
+from bioner_tf.data.formats.corpora.bioc import to_record
 
 # A fixed allowance, and one for each byte of input. Tracing memory slows reading severalfold.
 _SECONDS, _SECONDS_A_BYTE = 0.5, 30e-6

@@ -1,7 +1,7 @@
 import pytest
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats.alignment import align
+from bioner_tf.data.alignment import align
 from bioner_tf.data.scoring import Counts, score
 
 GOLD = "-DOCSTART- O\n\nIL-2\tB-X\n.\tO\n\np50\tB-X\n"

@@ -19,10 +19,9 @@ from bioner_tf.data.formats import (
     read_annotated,
     read_inputs,
     read_stream,
-    records,
-    streams,
     write_documents,
 )
+from bioner_tf.data.formats.common import records, streams
 
 SEEDS = {
     "text": "IL-2 binds.",

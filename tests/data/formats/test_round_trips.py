@@ -10,7 +10,7 @@ import pytest
 from bioner_tf.core.documents import Abbreviation, Document, Entity, Relation
 from bioner_tf.data.formats import WRITABLE, read_annotated, read_inputs, write_documents
 from bioner_tf.data.formats.catalogue import format_module
-from bioner_tf.data.formats.losses import no_place
+from bioner_tf.data.formats.common.losses import no_place
 
 BIORED = """\
 1|t|ERK in ADCA

@@ -1,0 +1,1 @@
+"""What several formats are built from: streams, records, fields and warnings."""

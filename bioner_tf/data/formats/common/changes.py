@@ -1,0 +1,74 @@
+"""What a writer keeps of a record that goes back into its own format, and what it adds.
+
+People's annotations always stay. A prediction, which is whatever has a score, stays only while
+the document still has it, so tagging again replaces it.
+"""
+
+import itertools
+from collections.abc import Container, Iterator
+
+from bioner_tf.core.documents import Document, Entity, Relation
+from bioner_tf.data.formats.common.records import Mention, Origin, in_order, origin_of
+
+
+class Changes:
+    """How a document differs from the record that it was read from.
+
+    Args:
+        document: the document to write.
+        format: the format to write. For a document from another one, everything is new.
+
+    Attributes:
+        kept: what the format's reader kept of the record, or None.
+        entities: the entities that the record lacks.
+        relations: the relations that the record lacks.
+    """
+
+    def __init__(self, document: Document, format: str) -> None:
+        origin = origin_of(document)
+        if origin.format != format or origin.text != document.text:
+            origin = Origin(origin.name)
+        self.kept = origin.kept
+        self._document, self._origin = document, origin
+        self._is_as_read = document.entities is origin.entities
+        self.entities = list(document.entities)
+        self._current: set[Entity | Relation] = set(document.relations)
+        if self._is_as_read:
+            self.entities = []
+        elif self.kept is not None:
+            read = set(origin.entities)
+            self.entities = [each for each in document.entities if each not in read]
+            self._current.update(document.entities)
+            self._is_as_read = read == set(document.entities)
+        read_relations = set(origin.relations)
+        self.relations = [each for each in document.relations if each not in read_relations]
+        # An annotation that was given other identifiers takes the place of the file's own.
+        self._edited = {each.identity for each in self.entities if each.score is None}
+
+    def keeps(self, annotation: Mention | Entity | Relation | None) -> bool:
+        """Whether a part of the record is written again.
+
+        Args:
+            annotation: what was read from that part, or None if it was not understood.
+        """
+        if isinstance(annotation, Relation):
+            return annotation.score is None or annotation in self._current
+        if annotation is None or self._is_as_read:
+            return True
+        if isinstance(annotation, Mention):
+            annotation = annotation.entity(self._document.text)
+        is_replaced = annotation.score is not None or annotation.identity in self._edited
+        return annotation in self._current or not is_replaced
+
+    def all_entities(self) -> list[Entity]:
+        """The record's entities that stay and the new ones, in order."""
+        return in_order([*filter(self.keeps, self._origin.entities), *self.entities])
+
+    def all_relations(self) -> list[Relation]:
+        """The record's relations that stay, then the new ones."""
+        return [*filter(self.keeps, self._origin.relations), *self.relations]
+
+
+def free_ids(prefix: str, taken: Container[str]) -> Iterator[str]:
+    """Ids such as T1, T2, ... for new annotations, passing over those that are `taken`."""
+    return (each for number in itertools.count(1) if (each := f"{prefix}{number}") not in taken)

@@ -1,0 +1,1 @@
+"""The formats of annotated corpora: PubTator, BioC, brat and CoNLL."""

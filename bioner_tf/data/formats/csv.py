@@ -1,9 +1,0 @@
-"""Comma-separated tables."""
-
-import functools
-
-from bioner_tf.data.formats import entity_table, table
-
-read = functools.partial(table.read, delimiter=",")
-write = functools.partial(table.write, delimiter=",")
-losses = entity_table.losses

@@ -1,0 +1,1 @@
+"""What PubMed, other databases and reference managers export."""

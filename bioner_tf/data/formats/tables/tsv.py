@@ -1,0 +1,9 @@
+"""Tab-separated tables."""
+
+import functools
+
+from bioner_tf.data.formats.tables import entity_table, table
+
+read = functools.partial(table.read, delimiter="\t")
+write = functools.partial(table.write, delimiter="\t")
+losses = entity_table.losses

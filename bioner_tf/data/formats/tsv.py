@@ -1,9 +1,0 @@
-"""Tab-separated tables."""
-
-import functools
-
-from bioner_tf.data.formats import entity_table, table
-
-read = functools.partial(table.read, delimiter="\t")
-write = functools.partial(table.write, delimiter="\t")
-losses = entity_table.losses

@@ -1,5 +1,0 @@
-"""Workbooks of Excel 97-2003, which Web of Science still exports."""
-
-from bioner_tf.data.formats.xlsx import read
-
-__all__ = ["read"]

@@ -1,0 +1,76 @@
+"""From what a user asked for to a job: its settings, its sentences and its word vectors."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bioner_tf.core.config import ModelConfig, TrainConfig
+from bioner_tf.core.corpus import Corpus
+from bioner_tf.core.errors import BionerError
+from bioner_tf.model.folder import load_model
+from bioner_tf.model.model import Model
+from bioner_tf.training.checkpoint import stored_identity
+from bioner_tf.training.examples import Examples, prepare_examples
+from bioner_tf.training.job import Job, corpus_vectors, vectors_of
+from bioner_tf.vectors.tables import WordVectors
+
+
+def plan_job(
+    corpora: Sequence[Corpus],
+    validation: Corpus | None,
+    shape: ModelConfig,
+    config: TrainConfig,
+    folder: Path,
+    vectors: str | os.PathLike[str] | None,
+    frozen_vectors: bool,
+    parent: str | os.PathLike[str] | None,
+) -> Job:
+    """The job for `train`, whose docstring describes the arguments."""
+    ancestor = load_model(parent) if parent else None
+    if ancestor:
+        shape = ancestor.network.config
+    if not shape.pretrained_words and (vectors or frozen_vectors):
+        option = "--vectors" if vectors else "--frozen-vectors"
+        raise BionerError(f"this variant learns its own word table; leave out {option}")
+    if shape.pretrained_words and not (vectors or ancestor):
+        config = replace(config, adapts_case=True)  # as the bundled vectors need
+    shape, config = _as_stored(shape, config, folder)
+    if frozen_vectors:
+        shape = replace(shape, frozen_words=True)
+    examples = prepare_examples(corpora, validation, config, shape.splits_tokens)
+    table = _vectors(vectors, ancestor, examples, config) if shape.pretrained_words else None
+    return Job(examples, shape, config, table, parent=ancestor)
+
+
+def _as_stored(
+    shape: ModelConfig, config: TrainConfig, folder: Path
+) -> tuple[ModelConfig, TrainConfig]:
+    """A run goes on with the settings that it began with, whatever its recipe has become since.
+
+    What the user's options set stays, so that other options are still refused as another run.
+    """
+    if (stored := stored_identity(folder)) is None:
+        return shape, config
+    variant = {name: getattr(shape, name) for name in ("pretrained_words", "characters", "crf")}
+    options = {name: getattr(config, name) for name in ("recipe", "epochs", "seed")}
+    return ModelConfig(**stored["model"] | variant), TrainConfig(**stored["train"] | options)
+
+
+def _vectors(
+    path: str | os.PathLike[str] | None,
+    parent: Model | None,
+    examples: Examples,
+    config: TrainConfig,
+) -> WordVectors:
+    if path is None:
+        return vectors_of(parent or load_model())
+    if parent and parent.vocabulary.lower_case:  # The new words are looked up as its own are.
+        config = replace(config, adapts_case=True)
+    vectors = corpus_vectors(Path(path), examples, config)
+    if parent and (known := vectors_of(parent)).sha256 != vectors.sha256:
+        raise BionerError(
+            f"the --from model was trained on other vectors, {known.name}; leave out --vectors",
+            path,
+        )
+    return vectors
