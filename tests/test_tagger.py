@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from bioner_tf import BionerError, Document, Passage, Tagger
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.model import pipeline
+from bioner_tf.model import graph
 from bioner_tf.stages.entities import EntityStage
 from bioner_tf.text import batching
 
@@ -114,13 +114,13 @@ def test_entities_do_not_depend_on_the_rest_of_the_batch(tagger, texts):
 
 
 def test_batches_of_any_shape_share_two_graphs(tagger, monkeypatch):
-    traces, find = [], pipeline.Pipeline.find_in_text
+    traces, find = [], graph.Graph.find_in_text
 
     def counted(self, texts, route):
         traces.append(route.is_short)
         return find(self, texts, route)
 
-    monkeypatch.setattr(pipeline.Pipeline, "find_in_text", counted)
+    monkeypatch.setattr(graph.Graph, "find_in_text", counted)
     fresh = Tagger(tagger.model)
     for size in range(100):
         list(fresh.tag([SENTENCE * (60 - size % 60)] * (1 + size % 7)))
@@ -132,7 +132,7 @@ def test_batches_blocks_and_groups_keep_the_order(tagger, corpus_file, monkeypat
     expected = list(map(mentions, tagger.tag(texts)))
     monkeypatch.setattr(batching, "BATCH_CHARACTERS", 700)
     for name, size in (("_BLOCK_TOKENS", 50), ("_GROUP_SENTENCES", 3), ("_GROUP_WORDS", 5)):
-        monkeypatch.setattr(pipeline, name, size)
+        monkeypatch.setattr(graph, name, size)
     assert list(map(mentions, Tagger(tagger.model).tag(texts))) == expected
 
 
@@ -231,7 +231,7 @@ def test_ctrl_c_does_not_wait_for_a_long_document():
         if len(sizes) == 3:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         time.sleep(0.05)
-        return pipeline.Found(*[np.zeros(0, int)] * 5)
+        return graph.Found(*[np.zeros(0, int)] * 5)
 
     def find_in_turn(texts, lock=threading.Lock()):  # noqa: B008
         with lock:

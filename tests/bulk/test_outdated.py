@@ -9,7 +9,7 @@ from bioner_tf.core.errors import BionerError
 
 pytestmark = pytest.mark.usefixtures("stub_tagger")
 
-RELEASED = Path(__file__).parents[1] / "fixtures/format-1"
+RELEASED = Path(__file__).parents[1] / "fixtures/released"
 
 
 def test_a_gone_inputs_output_is_moved_aside_and_returns_with_it(
@@ -95,10 +95,10 @@ def test_the_work_of_release_0_4_counts_as_finished(bulk, out, tmp_path):
         os.utime(folder / name, (1700000000.25,) * 2)
     for name in ("a.jsonl", "b.ann"):
         stem = f"{name[0]}-{hashlib.sha256(bytes(folder / name)).hexdigest()[:16]}"
-        for stored in (RELEASED / "bulk").rglob(f"{name[0]}-*"):
+        for stored in (RELEASED / "0.4.0/bulk").rglob(f"{name[0]}-*"):
             place = out if stored.suffix == ".jsonl" else out / ".receipts"
             content = stored.read_text().replace("INPUTS", str(folder))
             (place / f"{stem}{stored.suffix}").write_text(content)
-    counts = bulk(folder, "--model", RELEASED / "model")[1]
+    counts = bulk(folder, "--model", RELEASED / "0.1.0/text/model")[1]
     assert counts == "files: 2 (2 finished earlier)\nrecords: 3 read = 2 tagged + 1 refused\n"
     assert (out / "errors.log").read_text().startswith(f"{folder}/a.jsonl:2: not valid JSON")
