@@ -6,7 +6,6 @@ import itertools
 import pytest
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import reading
 from bioner_tf.data.formats.corpora import pubtator
 from bioner_tf.data.formats.json_records import jsonl
 from experiments.checks.fuzz import campaign, oracles, targets
@@ -34,10 +33,8 @@ def break_reader(monkeypatch):
     def install(breakage):
         read = jsonl.read
         monkeypatch.setattr(jsonl, "read", lambda *arguments: breakage(read(*arguments)))
-        reading._reader.cache_clear()
 
-    yield install
-    reading._reader.cache_clear()
+    return install
 
 
 def test_a_finding_is_shrunk_saved_and_fails_the_run(tmp_path, monkeypatch, break_reader):

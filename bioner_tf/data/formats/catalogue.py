@@ -50,9 +50,9 @@ SUFFIXES = {
 def format_module(format: str, known: tuple[str, ...]) -> ModuleType:
     """Import a format on first use, so that nobody waits for another format's libraries.
 
-    The module's `read(stream, name)` gets UTF-8 bytes, and yields a document or a BionerError for
-    each record. If it has a parameter called `options`, it also gets the `ReadOptions`.
-    Its `write(documents)` yields text, or bytes if the format is in `BINARY`.
+    The module's `read(stream, name, options)` gets UTF-8 bytes, and yields a document or a
+    BionerError for each record. Its `write(documents)` yields text. Those of a format in `BINARY`
+    get the file's own bytes, and yield bytes.
 
     Args:
         format: the format's name.

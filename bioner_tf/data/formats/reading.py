@@ -2,8 +2,6 @@
 
 import contextlib
 import dataclasses
-import functools
-import inspect
 import json
 import os
 import sys
@@ -126,7 +124,7 @@ def _stream_records(
     stream: IO[bytes], name: str, options: ReadOptions, warn_if_empty: bool = True
 ) -> Iterator[Record]:
     with _opened(stream, name, options) as (format, content):
-        records = _reader(format)(content, name, options)
+        records = format_module(format, READABLE).read(content, name, options)
         if (first := next(records, None)) is not None:
             yield first
             yield from records
@@ -150,14 +148,6 @@ def _opened(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[tupl
     else:
         with seekable_copy(content.stream, name) as copy:
             yield format, copy
-
-
-@functools.cache
-def _reader(format: str) -> Callable[[IO[bytes], str, ReadOptions], Iterator[Record]]:
-    read = format_module(format, READABLE).read
-    if "options" in inspect.signature(read).parameters:
-        return lambda stream, name, options: read(stream, name, options=options)
-    return lambda stream, name, _: read(stream, name)
 
 
 def _documents(records: Iterator[Record], name: str, on_error: OnError) -> Iterator[Document]:

@@ -7,12 +7,13 @@ from bioner_tf.core.documents import Document
 from bioner_tf.data.formats.common.json_stream import Cursor
 from bioner_tf.data.formats.common.json_values import dumps
 from bioner_tf.data.formats.common.losses import unheld
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Record, attempt
 from bioner_tf.data.formats.corpora import bioc
 from bioner_tf.data.formats.corpora.bioc_layout import Node
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each record of the file called `name`."""
     cursor, reader = Cursor(stream, name), bioc.Reader()
     while start := cursor.peek():

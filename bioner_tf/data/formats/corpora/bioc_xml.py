@@ -10,6 +10,7 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common.json_values import as_text
 from bioner_tf.data.formats.common.losses import unheld
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, attempt, origin_of
 from bioner_tf.data.formats.common.xml_elements import Element, elements, exact_text, local_name
 from bioner_tf.data.formats.corpora import bioc
@@ -34,7 +35,7 @@ _ATTRIBUTES = {
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each record of the file called `name`."""
     reader, collection = bioc.Reader(), None
     for element in elements(stream, name, "document"):

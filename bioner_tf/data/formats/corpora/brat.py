@@ -11,7 +11,7 @@ from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.catalogue import split_name
 from bioner_tf.data.formats.common.losses import unheld
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Record, require_utf8
 from bioner_tf.data.formats.common.streams import (
     NumberedLine,
@@ -36,7 +36,7 @@ def partner(name: str, suffix: str) -> str | None:
     return next((str(path) for path in paths if path.is_file()), None)
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Read an `.ann` file with the text beside it, or a text that has no annotations."""
     stem, suffix = split_name(name)
     lines: list[NumberedLine] = []

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common.losses import unheld
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import (
     Origin,
     ReadEntities,
@@ -82,7 +83,7 @@ def resembles(lines: list[str]) -> bool:
     )
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each record of the file called `name`."""
     first = None
     for number, (marker, blocks) in enumerate(_groups(stream, name), 1):

@@ -9,6 +9,7 @@ from bioner_tf.core.documents import Document, Relation
 from bioner_tf.data.formats.common.changes import Changes
 from bioner_tf.data.formats.common.json_values import probability
 from bioner_tf.data.formats.common.losses import no_place, unheld
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import (
     Mention,
     Origin,
@@ -57,7 +58,7 @@ def resembles(lines: list[str]) -> bool:
     return any(_PLAIN_ID.fullmatch(each) or each in others for each in ids)
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each record of the file called `name`."""
     groups = line_groups(stream, name, lambda _, line: _TITLE.match(line), lambda s: not s.strip())
     for lines in groups:

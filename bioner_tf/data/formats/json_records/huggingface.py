@@ -11,7 +11,7 @@ from bioner_tf.core.documents import Document, Entity, Offsets
 from bioner_tf.data.formats.common.changes import Changes
 from bioner_tf.data.formats.common.json_values import Json, dumps, field
 from bioner_tf.data.formats.common.losses import unheld
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, ReadEntities, Record, origin_of
 from bioner_tf.data.formats.common.token_tags import entities_of, tags_of, token_offsets
 from bioner_tf.data.formats.json_records.jsonl_reading import read_lines
@@ -32,7 +32,7 @@ def has_shape(record: Json) -> bool:
     return False
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each line of the file called `name`."""
     return read_lines(stream, name, options, to_document)
 

@@ -6,12 +6,12 @@ from typing import IO
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common import fields
 from bioner_tf.data.formats.common.json_stream import array_items
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Record
 from bioner_tf.data.formats.json_records import jsonl
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document, or a fault, for each item. An item is read like a line of JSONL.
 
     Args:

@@ -22,7 +22,7 @@ __all__ = ["from_json", "losses", "read", "to_json", "write"]
 _TOOLS = (label_studio, doccano, prodigy, huggingface)
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each line of the file called `name`."""
     return jsonl_reading.read_lines(stream, name, options, from_json)
 

@@ -12,7 +12,7 @@ from bioner_tf.data.formats.common.json_stream import array_items
 from bioner_tf.data.formats.common.json_values import Json, as_text, dumps, field
 from bioner_tf.data.formats.common.links import mention_pairs
 from bioner_tf.data.formats.common.losses import unheld
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, attempt, origin_of
 from bioner_tf.data.formats.json_records.jsonl_reading import as_object
 from bioner_tf.data.formats.json_records.jsonl_writing import with_fields
@@ -45,7 +45,7 @@ def has_shape(record: Json) -> bool:
     return any(map(_holds_regions, record.values()))
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each task of the file called `name`."""
     items = array_items(stream, name)
     records = (attempt(to_document, item, origin, options) for item, origin in items)

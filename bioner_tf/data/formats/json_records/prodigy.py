@@ -10,7 +10,7 @@ from bioner_tf.data.formats.common.changes import Changes
 from bioner_tf.data.formats.common.json_values import Json, dumps, field
 from bioner_tf.data.formats.common.links import mention_pairs
 from bioner_tf.data.formats.common.losses import unheld
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record
 from bioner_tf.data.formats.json_records.jsonl_reading import read_lines
 from bioner_tf.data.formats.json_records.jsonl_writing import with_fields
@@ -32,7 +32,7 @@ def has_shape(record: Json) -> bool:
             return is_task and (spans == [] or "entities" not in record)
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each line of the file called `name`."""
     return read_lines(stream, name, options, to_document)
 

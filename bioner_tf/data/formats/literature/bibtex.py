@@ -9,7 +9,7 @@ import bibtexparser
 from bibtexparser.model import Entry, ParsingFailedBlock, String
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, join_paragraphs
 from bioner_tf.data.formats.common.streams import line_groups
 from bioner_tf.data.formats.literature.latex import from_latex
@@ -26,7 +26,7 @@ _VERBATIM_ESCAPE = re.compile(r"\\(?=[_%&#])|[{}]")
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document, or a fault, for each entry. Its id is its PMID, or else its key.
 
     Args:

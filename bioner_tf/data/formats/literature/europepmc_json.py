@@ -5,14 +5,14 @@ from typing import IO
 
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common.json_stream import array_items
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Record
 from bioner_tf.data.formats.common.streams import peek
 from bioner_tf.data.formats.literature import europepmc
 from bioner_tf.data.formats.literature.references import Reference, to_records
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document of each result's title and abstract, or a fault.
 
     Args:

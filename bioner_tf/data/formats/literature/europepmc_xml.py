@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import IO, Any
 
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record
 from bioner_tf.data.formats.common.xml_elements import Element, elements, exact_text, local_name
 from bioner_tf.data.formats.literature import europepmc
@@ -13,7 +13,7 @@ _PROSE = ("title", "abstractText")
 _DEEPEST_FIELD = 3
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document of each result's title and abstract.
 
     Args:

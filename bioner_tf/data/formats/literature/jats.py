@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from bioner_tf.data.formats.catalogue import split_name
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record
 from bioner_tf.data.formats.common.xml_elements import elements, exact_text
 from bioner_tf.data.formats.literature.references import sectioned, year_in
@@ -25,12 +26,13 @@ _BLOCKS = frozenset(
 )
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document for each article, with a passage for each paragraph, heading and cell.
 
     Args:
         stream: the file's bytes.
         name: the file's name, which is the id of an article without one.
+        options: none applies to this format.
     """
     for article in elements(stream, name, "article"):
         parts = [

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from bioner_tf.core.documents import Document
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, attempt
 from bioner_tf.data.formats.common.streams import NumberedLine, line_groups
 from bioner_tf.data.formats.literature.references import sectioned, year_in
@@ -25,12 +26,13 @@ def resembles(lines: list[str]) -> bool:
     return len(fields) > 1 and not set(fields).isdisjoint(_ID_FIELDS)
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document of each record's title and abstracts in English, or a fault.
 
     Args:
         stream: UTF-8 bytes.
         name: the file's name.
+        options: none applies to this format.
     """
     for lines in line_groups(stream, name, _opens_record, closes_record=lambda last: not last):
         yield attempt(_document, lines, name)

@@ -10,12 +10,14 @@ from collections.abc import Iterator
 from typing import IO
 
 from bioner_tf.core.documents import Document
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, attempt
 from bioner_tf.data.formats.common.streams import NumberedLine, line_groups
 from bioner_tf.data.formats.literature.references import sectioned, year_in
 
-_NUMBER = re.compile(r"\d+\. ")
+_NUMBER = re.compile(r"(\d{1,9})\. ")
 _CITATION = re.compile(r"(?:\d+\. )?(?P<journal>[^\n]{2,200}?)\. (?P<year>[12]\d{3})\b[ ;.:]")
+_NUMBERED_CITATION = re.compile(r"\d+\. [^.]{1,200}\. [12]\d{3}(?: [A-Z][\w -]{2,12})?[;:]")
 _IDENTIFIER = re.compile(r"(DOI|PMCID|PMID): *(\S+)")
 _PMID_LINE = re.compile(r"PMID: *\d+ *(\[.*\] *)?$")
 _RETRACTED = re.compile(r"(\d+\. )?RETRACTED ARTICLE$")
@@ -37,30 +39,50 @@ def resembles(text: str) -> bool:
     return bool(is_cited and len(first) < 500 and any(map(_PMID_LINE.match, rest.splitlines())))
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document of each record's title and abstract, or a fault.
 
     Args:
         stream: UTF-8 bytes.
         name: the file's name.
+        options: none applies to this format.
     """
-    has_pmid = False
-
-    def opens_record(previous: str, line: str) -> bool:
-        # An abstract may have numbered paragraphs too, so only one after the PMID counts.
-        nonlocal has_pmid
-        opens = has_pmid and not previous.strip() and bool(_NUMBER.match(line))
-        has_pmid = not opens and (has_pmid or bool(_PMID_LINE.match(line)))
-        return opens
-
-    for lines in line_groups(stream, name, opens_record, lambda _: has_pmid):
+    borders = _Borders()
+    for lines in line_groups(stream, name, borders.opens_record, lambda _: borders.has_pmid):
         yield attempt(_document, lines, Origin(name, lines[0][0]))
+
+
+class _Borders:
+    """Tells the number of a record from that of a paragraph in an abstract."""
+
+    def __init__(self) -> None:
+        self.has_pmid = False
+        self._next_record: int | None = 2
+
+    def opens_record(self, previous: str, line: str) -> bool:
+        found = _NUMBER.match(line)
+        self.has_pmid |= bool(_PMID_LINE.match(line))
+        if not found:
+            return False
+        number, opens_paragraph = int(found[1]), not previous.strip()
+        # A record that was cut off has no PMID line, and must not swallow the next.
+        if _NUMBERED_CITATION.match(line) and (opens_paragraph or number == self._next_record):
+            opens = True
+        else:
+            opens = opens_paragraph and (self.has_pmid or number == self._next_record)
+        if opens:
+            self.has_pmid, self._next_record = False, number + 1
+        elif number == 1:  # The abstract counts its own paragraphs.
+            self._next_record = None
+        return opens
 
 
 def _document(lines: list[NumberedLine], origin: Origin) -> Document:
     paragraphs = [each for each in _paragraphs(lines) if not _RETRACTED.match(each)]
     ends = [i for i, each in enumerate(paragraphs) if any(map(_PMID_LINE.match, each.split("\n")))]
-    if len(ends) != 1 or ends[0] < 2:
+    # Where a record breaks off within a line, only its repeated parts show that it is two.
+    affiliations = sum(each.startswith("Author information:") for each in paragraphs)
+    if len(ends) != 1 or ends[0] < 2 or affiliations > 1:
         raise origin.error(
             "this record needs a citation, a title and one PMID line, with blank lines between "
             "them; save it from PubMed again, best in the format PubMed"

@@ -7,6 +7,7 @@ from typing import IO, Any
 from lxml import etree
 
 from bioner_tf.core.documents import Document
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, attempt
 from bioner_tf.data.formats.common.xml_elements import Element, elements, exact_text
 from bioner_tf.data.formats.literature.medline import NO_ABSTRACT
@@ -30,12 +31,13 @@ _DOI = etree.XPath(
 _MESH = etree.XPath("MeshHeadingList/MeshHeading/DescriptorName/text()", smart_strings=False)
 
 
-def read(stream: IO[bytes], name: str) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document of each citation's title and abstracts in English, or a fault.
 
     Args:
         stream: the file's bytes.
         name: the file's name.
+        options: none applies to this format.
     """
     for record in elements(stream, name, "PubmedArticle", "BookDocument"):
         yield attempt(_document, record, Origin(name, record.sourceline))

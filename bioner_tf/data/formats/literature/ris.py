@@ -7,7 +7,7 @@ from typing import IO, Any
 import rispy
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, join_paragraphs
 from bioner_tf.data.formats.literature.references import Reference, one_or_all, to_records, year_in
 from bioner_tf.data.formats.literature.tagged import Tags, tagged_records, take
@@ -20,7 +20,7 @@ _PMID_TAGS = {"scopus": ("C2",), "embase": ("C5",), "medline": ("AN", "ID"), "pu
 _STATED_PMID = re.compile(r"(?:^PUBMED |pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/)(\d+)\b")
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document of each record's title and abstract, or a fault.
 
     Args:

@@ -8,7 +8,7 @@ import rispy
 from rispy.config import WOK_LIST_TYPE_TAGS, WOK_TAG_KEY_MAPPING
 
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, join_paragraphs
 from bioner_tf.data.formats.literature.references import Reference, one_or_all, to_records, year_in
 from bioner_tf.data.formats.literature.tagged import Tags, tagged_records, take
@@ -20,7 +20,7 @@ _FILE_TAGS = ("FN", "VR", "EF")
 _LIST_TAGS = frozenset(WOK_LIST_TYPE_TAGS) - {"RI"} | {"C1"}
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document of each record's title and abstract, or a fault.
 
     Args:

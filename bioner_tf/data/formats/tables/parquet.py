@@ -12,7 +12,7 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.data.formats.common import fields
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, attempt
 from bioner_tf.data.formats.common.streams import MAX_UNPACKED_BYTES
 from bioner_tf.data.formats.tables.entity_table import entity_table, losses
@@ -25,7 +25,7 @@ _ROWS_READ_AT_ONCE, _ROWS_A_GROUP = 128, 20_000
 _CHUNK = 1 << 20
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document, or a fault, for each row. An error's line is the row's number.
 
     Args:

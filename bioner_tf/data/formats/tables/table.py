@@ -49,16 +49,14 @@ def resembles(lines: list[str], options: ReadOptions = DEFAULT_OPTIONS) -> bool:
     return False
 
 
-def read(
-    stream: IO[bytes], name: str, delimiter: str, options: ReadOptions = DEFAULT_OPTIONS
-) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions, delimiter: str) -> Iterator[Record]:
     """Yield a document, or a fault, for each row.
 
     Args:
         stream: UTF-8 bytes.
         name: the file's name.
-        delimiter: counts only where the header has a single column, and so shows none.
         options: may choose the text column and the id column.
+        delimiter: counts only where the header has a single column, and so shows none.
     """
     csv.field_size_limit(MAX_RECORD_SIZE)
     first, lines = look_ahead(numbered_lines(stream, name), HEADER_ROWS)

@@ -13,7 +13,7 @@ from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.data.formats.common import fields
-from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
+from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, attempt
 from bioner_tf.data.formats.common.streams import look_ahead
 from bioner_tf.data.formats.tables.entity_table import entity_table, losses
@@ -29,7 +29,7 @@ _CHUNK = 1 << 20
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def read(stream: IO[bytes], name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Record]:
+def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document, or a fault, for each row of each sheet that has a column to tag.
 
     Args:

@@ -269,3 +269,32 @@ CASES = {
 def test_reported_cases(shared, caplog, name):
     assert parts(read_inputs(shared / "cases/inputs" / name)) == CASES[name]
     assert ("only the titles are read" in caplog.text) == (name == "pubmed_summary.csv")
+
+
+@pytest.mark.parametrize("cut", ["1. J. 2020;", "1. J. 2020;1.\n\nb\n\nOta A.\n\nIL-2 ro"])
+@pytest.mark.parametrize(
+    "following",
+    [
+        "\n\n2. J. 2020;1.\n\na\n\nLi B.",
+        "\n2. J. 2020 Jan 5;1.\n\na\n\nLi B.",
+        "\n\n1. J. 2020;1.\n\na\n\nLi B.",
+        "\n\n2. a\n\nLi B.\n\nIn: A book.",
+    ],
+)
+def test_pubmed_text_that_breaks_off_does_not_swallow_the_next_record(read, cut, following):
+    errors = []
+    documents = read(f"{cut}{following}\n\nPMID: 2\n", "a.txt", on_error=errors.append)
+    assert [(each.id, each.text) for each in documents] == [("2", "a")]
+    assert ["a.txt:1: " in str(each) for each in errors] == [True]
+
+
+def test_pubmed_text_that_runs_on_within_a_line_is_refused(read):
+    record = "1. J. 2020;1.\n\na\n\nLi B.\n\nAuthor information:\n(1)A lab.\n\nIL-2 rose."
+    with pytest.raises(BionerError, match="one PMID line"):
+        read(f"{record}{record}\n\nPMID: 2\n", "a.txt")
+
+
+def test_the_numbered_paragraphs_of_an_abstract_open_no_record(read):
+    second = "2. " + "It fell. " * 40
+    content = f"1. J. 2020;1.\n\na\n\nLi B.\n\n1. It rose.\n\n{second}\n\nPMID: 1\n"
+    assert [each.text for each in read(content)] == [f"a\n\n1. It rose.\n\n{second.strip()}"]
