@@ -34,19 +34,24 @@ def score_files(
     people = [_with(each, _unscored(each.entities)) for each in predicted]
     models = [_with(each, _predictions(each)) for each in predicted]
     is_apart = any(origin_of(each).predictions is not None for each in predicted)
-    has_scores = any(each.score is not None for own in predicted for each in own.entities)
+    is_marked = any(map(_shows_tagging, predicted))
     misplaced = unmatched(predicted)
-    if not (is_apart or has_scores):
+    if not (is_apart or is_marked):
         _check_unmarked(gold, predicted, name)
     elif _holds_only_gold(people, gold):
         if not is_apart:
             _check_whole(people, models, name)
         predicted, misplaced = models, [each for each in misplaced if each.score is not None]
-    elif has_scores:
+    elif is_marked:
         raise BionerError(
             f"holds predictions beside annotations that are not the gold file's; {_REMEDY}", name
         )
     return score([align(gold, predicted), (unmatched(gold), []), ([], misplaced)])
+
+
+def _shows_tagging(document: Document) -> bool:
+    has_scores = any(each.score is not None for each in document.entities)
+    return has_scores or origin_of(document).no_predictions
 
 
 def _with(document: Document, entities: Iterable[Entity]) -> Document:
@@ -95,7 +100,7 @@ def _check_unmarked(gold: Sequence[Document], predicted: Sequence[Document], nam
             name,
         )
     logger.warning(
-        "%s holds every gold entity; if it is the gold file after tagging, which keeps them, "
+        "%s holds every gold entity; if it is the gold file after a tagging that kept them, "
         "these are not the model's scores: use `bioner evaluate`",
         name,
     )

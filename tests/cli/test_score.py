@@ -125,3 +125,29 @@ def test_the_version(capsys):
     with pytest.raises(SystemExit):
         main(["--version"])
     assert capsys.readouterr().out == f"bioner {importlib.metadata.version('bioner-tf')}\n"
+
+
+OWN_FORMATS = ["jsonl", "pubtator", "brat", "bioc-xml", "bioc-json", "doccano", "prodigy"]
+
+
+@pytest.mark.parametrize("format", OWN_FORMATS)
+def test_a_gold_file_in_which_nothing_was_found_scores_nothing(tmp_path, capsys, format):
+    def tag(source, output, *entities):
+        found = [dataclasses.replace(each, entities=entities) for each in read_inputs(source)]
+        write_documents(found, output, format)
+        return output
+
+    def content(name):
+        paths = sorted((tmp_path / name).glob("*")) or [tmp_path / name]
+        return [path.read_text() for path in paths]
+
+    assert main(["convert", "gold", "--to", format, "--output", "copy"]) == 0
+    assert counts(capsys, "gold", "copy")[:3] == [2, 2, 2]
+    assert counts(capsys, "copy", tag("copy", "empty"))[:3] == [2, 0, 0]
+    assert content(tag("empty", "again")) == content("empty")
+    assert list(read_inputs("empty")) == list(read_inputs("copy"))
+    for other in OWN_FORMATS:
+        assert main(["convert", "empty", "--to", other, "--output", f"as-{other}"]) == 0
+        assert counts(capsys, "gold", f"as-{other}")[:3] == [2, 0, 0]
+    entity = Entity(0, 1, "X", "a", 0.5)
+    assert content(tag("empty", "second", entity)) == content(tag("copy", "first", entity))

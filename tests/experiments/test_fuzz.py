@@ -20,12 +20,7 @@ def run(target, folder, count):
 
 @pytest.mark.parametrize("target", targets.NAMES)
 def test_a_short_run_finds_nothing(tmp_path, target):
-    try:
-        assert run(target, tmp_path, 10)
-    except oracles.Finding as finding:
-        if finding.args[0] not in ("bioc-xml changes the text", "bioc-json changes the text"):
-            raise
-        pytest.xfail("the gap after a title such as NF-κB makes our BioC read back as byte offsets")
+    assert run(target, tmp_path, 10)
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """The formats by name, and the file names that stand for them."""
 
 import importlib
-from pathlib import PurePath
+import os
 from types import ModuleType
 
 from bioner_tf.core.errors import BionerError
@@ -70,7 +70,8 @@ def needs_tokens(format: str) -> bool:
 
 def split_name(name: str) -> tuple[str, str]:
     """A file's stem and its lower-case suffix, looking through `.gz`, `.bz2`, `.xz` and `.zst`."""
-    path = PurePath(name)
-    if path.suffix.lower() in COMPRESSION_SUFFIXES:
-        path = PurePath(path.stem)
-    return path.stem, path.suffix.lower()
+    # This runs several times for each file, and pathlib takes ten times as long.
+    stem, suffix = os.path.splitext(os.path.basename(name))  # noqa: PTH119, PTH122
+    if suffix.lower() in COMPRESSION_SUFFIXES:
+        stem, suffix = os.path.splitext(stem)  # noqa: PTH122
+    return stem, suffix.lower()

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -13,10 +12,12 @@ from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS, Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats.catalogue import BINARY, READABLE, format_module
+from bioner_tf.data.formats.common.json_values import dumps
 from bioner_tf.data.formats.common.options import ReadOptions, as_options
 from bioner_tf.data.formats.common.records import (
     NOT_UTF8,
     Origin,
+    ReadEntities,
     Record,
     attempt,
     origin_of,
@@ -42,7 +43,7 @@ def read_inputs(
 ) -> Iterator[Document]:
     """Stream the documents of files and folders.
 
-    Among several PubMed XML files, each PMID comes once, as last revised, unless it was deleted.
+    In PubMed XML files, each PMID comes once, as last revised, unless it was deleted.
 
     Args:
         inputs: files, folders, and `-` for standard input.
@@ -103,11 +104,9 @@ def _trimmed(document: Document) -> Document:
     The origin lists the entities that the file already has, so it gets the trimmed ones too.
     Otherwise a writer would take them for new ones, and write each entity twice.
     """
-    document = trimmed(document)
-    origin = origin_of(document)
-    if not origin.entities:
-        return document
-    return dataclasses.replace(document, source=origin._replace(entities=document.entities))
+    entities = ReadEntities(trimmed(document).entities)
+    origin = origin_of(document)._replace(entities=entities)
+    return dataclasses.replace(document, entities=entities, source=origin)
 
 
 def _file_records(name: str, options: ReadOptions, warn_if_empty: bool = True) -> Iterator[Record]:
@@ -177,9 +176,8 @@ def _checked(document: Document) -> Document:
         raise too_large(origin.name, origin.line, document.id)
     if document.id in origin.name and NOT_UTF8.search(document.id):
         raise origin.error("the file's name, which is the id, is not UTF-8; rename the file")
-    for text in (document.text, document.id, *{entity.label for entity in document.entities}):
-        require_utf8(text, origin.name, origin.line)
-    if document.metadata:
-        metadata = json.dumps(document.metadata, ensure_ascii=False, default=str)
-        require_utf8(metadata, origin.name, origin.line)
+    metadata = dumps(document.metadata) if document.metadata else ""
+    for text in (document.text, document.id, metadata, *{e.label for e in document.entities}):
+        if not text.isascii():
+            require_utf8(text, origin.name, origin.line)
     return document

@@ -26,12 +26,13 @@ _BIOC_KEY = re.compile(r'"(documents|PubTator3)"\s*:\s*\[|"passages"\s*:\s*\[(?!
 _EUROPE_PMC_KEY = re.compile(r'"resultList"\s*:\s*\{|"(abstractText|authorString)"\s*:')
 # Records that were converted from Europe PMC's have its keys too, in their metadata.
 _TEXT_KEY = re.compile(r'"text"\s*:')
-_WHOLE_OBJECT_LINE = re.compile(r"\{[^\n]*(\}[ \t\r]*\n|\Z)")
+_WHOLE_OBJECT_LINE = re.compile(r"\{[^\n]*(\}[ \t]*\n|\Z)")
 # What opens a record of each export. Some databases write lines of their own above it.
+# A search skips quickly from one "\n" to the next, whereas "^" is tried at every character.
 _EXPORTS = {
-    "ris": re.compile(r"^[ \t]*TY[ \t]+- +\w+.*\n\s*[A-Z][A-Z0-9][ \t]+-\s", re.M),
-    "wos": re.compile(r"\AFN .*\n\s*VR \d|^PT [A-Z]\s*\n[A-Z][A-Z0-9] ", re.M),
-    "bibtex": re.compile(r"^[ \t]*@[A-Za-z]+\s*[{(][^,\n]{0,200},\s*[\w-]+\s*=", re.M),
+    "ris": re.compile(r"\n[ \t]*TY[ \t]+- +\w+.*\n\s*[A-Z][A-Z0-9][ \t]+-\s"),
+    "wos": re.compile(r"\n(?:FN .*\n\s*VR \d|PT [A-Z]\s*\n[A-Z][A-Z0-9] )"),
+    "bibtex": re.compile(r"\n[ \t]*@[A-Za-z]+\s*[{(][^,\n]{0,200},\s*[\w-]+\s*="),
 }
 _PREAMBLE_CHARACTERS = 2000
 _SHARED_SUFFIXES = (".txt", ".text", ".tsv", ".xml", ".json", ".html", ".htm", ".xls")
@@ -69,6 +70,7 @@ def recognise(name: str, head: bytes, options: ReadOptions = DEFAULT_OPTIONS) ->
     if not head and suffix in (".xml", ".nxml", ".csv", ".tsv"):
         raise BionerError("the file is empty; export or fetch it again", name)
     text = head.decode("utf-8-sig", errors="replace").lstrip()
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if SUFFIXES.get(suffix) in ("ris", "medline"):  # Each is often named like the other.
         if medline.resembles(_first_lines(text)):
             return "medline"
@@ -131,9 +133,9 @@ def _by_lines(text: str, options: ReadOptions) -> str | None:
 
 
 def _export(text: str) -> str | None:
-    start = re.sub("\r\n?", "\n", text[:_PREAMBLE_CHARACTERS])
+    start = "\n" + text[:_PREAMBLE_CHARACTERS]
     return next((format for format, opening in _EXPORTS.items() if opening.search(start)), None)
 
 
 def _first_lines(text: str) -> list[str]:
-    return [line for line in re.split("[\r\n]+", text) if line.strip()][:_FIRST_LINES]
+    return [line for line in text.split("\n") if line.strip()][:_FIRST_LINES]

@@ -20,8 +20,8 @@ _BY_CONTENT = {
 _BY_SUFFIX = {".doc": "is a Word file; save it as plain text", ".docx": _WORD, ".zip": _ARCHIVE}
 # Two fields that every bibliographic export has, as EndNote, RefWorks, Ovid, Cochrane, Embase and
 # their like tag them.
-_TITLE_TAG = re.compile(r"^(?:%T |(?:TI|T1)(?: +-|:)? |\"?TITLE(?:\s*$|\",))", re.M)
-_OTHER_TAG = re.compile(r"^(?:%[0AX] |(?:AU|A1|AB)(?: +-|:)? |\"?AUTHOR NAMES\b)", re.M)
+_TITLE_TAG = re.compile(r"\n(?:%T |(?:TI|T1)(?: +-|:)? |\"?TITLE(?:\s*$|\",))", re.M)
+_OTHER_TAG = re.compile(r"\n(?:%[0AX] |(?:AU|A1|AB)(?: +-|:)? |\"?AUTHOR NAMES\b)")
 
 
 def refuse_other_programs(name: str, head: bytes) -> None:
@@ -45,7 +45,7 @@ def refuse_tagged_export(name: str, text: str) -> None:
         name: the file's name.
         text: its start, which no reader has recognised.
     """
-    if _TITLE_TAG.search(text) and _OTHER_TAG.search(text):
+    if _TITLE_TAG.search(f"\n{text}") and _OTHER_TAG.search(f"\n{text}"):
         raise BionerError(
             "is a tagged export of a kind that is not read; export it as RIS, BibTeX or CSV "
             "(or give --format text to tag all of it)",

@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Container, Iterator
 
 from bioner_tf.core.documents import Document, Entity, Relation
-from bioner_tf.data.formats.common.records import Mention, Origin, in_order, origin_of
+from bioner_tf.data.formats.common.records import Mention, Origin, in_order, is_tagged, origin_of
 
 
 class Changes:
@@ -59,6 +59,14 @@ class Changes:
             annotation = annotation.entity(self._document.text)
         is_replaced = annotation.score is not None or annotation.identity in self._edited
         return annotation in self._current or not is_replaced
+
+    @property
+    def no_predictions(self) -> bool:
+        """Whether the record needs the mark `NO_PREDICTIONS`."""
+        document = self._document
+        if not is_tagged(document):
+            return origin_of(document).no_predictions
+        return not document.entities and any(each.score is None for each in self._origin.entities)
 
     def all_entities(self) -> list[Entity]:
         """The record's entities that stay and the new ones, in order."""

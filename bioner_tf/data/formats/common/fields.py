@@ -18,6 +18,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.data.formats.common.options import DEFAULT_OPTIONS, ReadOptions
 from bioner_tf.data.formats.common.records import (
+    NO_ENTITIES,
     Origin,
     Record,
     origin_of,
@@ -82,6 +83,7 @@ def to_document(
     return Document(
         document_id,
         with_title(title, text),
+        NO_ENTITIES,
         passages=title_passages(title, text),
         metadata=metadata,
         source=origin,

@@ -17,7 +17,7 @@ _END = ("", None)
 _BRACKETS = {"start_array": "[", "start_map": "{", "end_array": "]", "end_map": "}"}
 
 
-def array_items(stream: IO[bytes], name: str, *keys: str) -> Iterator[tuple[Any, Origin]]:
+def array_items(stream: IO[bytes], name: str) -> Iterator[tuple[Any, Origin]]:
     """Yield each item of a JSON array, with the line where it starts.
 
     Several top-level values may follow each other. An object where the array is due counts as
@@ -26,22 +26,10 @@ def array_items(stream: IO[bytes], name: str, *keys: str) -> Iterator[tuple[Any,
     Args:
         stream: the file's bytes, as `unpack` gives them.
         name: the file's name, for messages.
-        keys: the way to the array through nested objects, such as "resultList", "result".
     """
     cursor = Cursor(stream, name)
     while cursor.peek():
-        yield from _items_under(cursor, keys)
-
-
-def _items_under(cursor: Cursor, keys: tuple[str, ...]) -> Iterator[tuple[Any, Origin]]:
-    if keys:
-        for key in cursor.members():
-            if key == keys[0]:
-                yield from _items_under(cursor, keys[1:])
-            else:
-                cursor.value()
-    else:
-        for origin in cursor.items() if cursor.peek() == "[" else [cursor.origin]:
+        for origin in cursor.items_or_one():
             yield cursor.value(), origin
 
 
@@ -92,6 +80,10 @@ class Cursor:
         while self.peek() != "]":
             yield self.origin
         self._take()
+
+    def items_or_one(self) -> Iterator[Origin]:
+        """As `items`, but any other value counts as a list of one."""
+        return self.items() if self.peek() == "[" else iter([self.origin])
 
     def members(self) -> Iterator[str]:
         """Yield each key of an object, for the caller to read its value."""

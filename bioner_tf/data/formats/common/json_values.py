@@ -27,7 +27,7 @@ def loads(line: str, origin: Origin) -> Any:
     require_utf8(line, origin.name, origin.line)
     try:
         value = _decode(line)
-        if _is_shallow(value):
+        if line.count("[") + line.count("{") < MAX_DEPTH or _is_shallow(value):
             return value
         fault = "JSON nested too deeply"
     except RecursionError:

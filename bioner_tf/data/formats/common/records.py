@@ -13,6 +13,9 @@ Record = Document | BionerError
 
 # A sentence never runs on past a blank line, so a heading stays out of the text below it.
 PARAGRAPH_BREAK = "\n\n"
+# Marks an annotated record in which a tagger found nothing, or its annotations would pass for
+# perfect predictions.
+NO_PREDICTIONS = "no_predictions"
 _LINE_BREAK_OR_TAB = re.compile("[\0\t-\r\x1c-\x1e\x85\u2028\u2029]")
 NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _OTHER_ENCODING = "give the file's --encoding, such as cp1252, or save it as UTF-8"
@@ -21,6 +24,13 @@ _GAP_MARK = re.compile(r"\[\.\.\.\]|\.\.\.|…")
 _FREE_OVERLAP = 5_000_000
 
 logger = logging.getLogger(__name__)
+
+
+class ReadEntities(tuple[Entity, ...]):
+    """Entities straight from a file. Unlike a tagger's, even when there are none."""
+
+
+NO_ENTITIES = ReadEntities()
 
 
 class Origin(NamedTuple):
@@ -37,28 +47,26 @@ class Origin(NamedTuple):
         text: the text as it was read. `kept` is of no use for another.
         unmatched: the annotations that do not match the text, and so are not entities.
         predictions: a model's entities, where the file holds them apart from people's.
+        no_predictions: whether the record says that it was tagged, and that nothing was found.
     """
 
     name: str
     line: int | None = None
     format: str = ""
     kept: Any = None
-    entities: tuple[Entity, ...] = ()
+    entities: tuple[Entity, ...] = NO_ENTITIES
     has_extras: bool = False
     relations: tuple[Relation, ...] = ()
     text: str = ""
     unmatched: tuple[Entity, ...] = ()
     predictions: tuple[Entity, ...] | None = None
+    no_predictions: bool = False
 
     def error(self, message: str) -> BionerError:
         return BionerError(message, self.name, self.line)
 
     def warn(self, message: str) -> None:
         logger.warning("%s", self.error(message))
-
-
-class ReadEntities(tuple[Entity, ...]):
-    """Entities straight from a file. Unlike a tagger's, even when there are none."""
 
 
 class Mention(NamedTuple):
@@ -112,10 +120,12 @@ def attempt[T](parse: Callable[..., T], *arguments: Any) -> T | BionerError:
 
 def require_utf8(text: str, name: str, line: int | None = None) -> None:
     """Refuse text that came from undecodable bytes. Without a `line`, it is the whole file."""
-    if not text.isascii() and (bad := NOT_UTF8.search(text)):
-        before = text[max(0, bad.start() - 20) : bad.start()]
+    try:
+        text.encode()
+    except UnicodeEncodeError as bad:
+        before = text[max(0, bad.start - 20) : bad.start]
         message = f"what follows {before!r} is not UTF-8; {_OTHER_ENCODING}"
-        raise BionerError(message, name, line or text.count("\n", 0, bad.start()) + 1)
+        raise BionerError(message, name, line or text.count("\n", 0, bad.start) + 1) from None
 
 
 def fitting(mentions: Sequence[Mention], text: str, origin: Origin) -> list[bool]:
@@ -186,6 +196,15 @@ def origin_of(document: Document) -> Origin:
     """Where a document was read. One that was made in Python goes by its id."""
     source = document.source
     return source if isinstance(source, Origin) else Origin(f"document {document.id!r:.80}")
+
+
+def is_tagged(document: Document) -> bool:
+    """Whether a document's entities are a tagger's, and not those of its file or of a person."""
+    if isinstance(document.entities, ReadEntities):
+        return False
+    if not document.entities:
+        return isinstance(document.source, Origin)
+    return all(each.score is not None for each in document.entities)
 
 
 def unmatched(documents: Iterable[Document]) -> list[Entity]:

@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 from bioner_tf.core.documents import Abbreviation, Document, Offsets, Passage, Relation
 from bioner_tf.data.formats.common.changes import Changes, free_ids
 from bioner_tf.data.formats.common.json_values import as_text, field
-from bioner_tf.data.formats.common.records import Mention, Origin, annotated, checked, fitting
+from bioner_tf.data.formats.common.records import (
+    NO_PREDICTIONS,
+    Mention,
+    Origin,
+    annotated,
+    checked,
+    fitting,
+)
 from bioner_tf.data.formats.corpora import bioc_notes, composites
 from bioner_tf.data.formats.corpora.bioc_layout import Layout, Node, new_layout, read_layout
 from bioner_tf.data.formats.corpora.identifiers import RelationEnds, spelling_of
@@ -46,6 +53,8 @@ class Reader:
             origin: where the document stands.
         """
         nodes = list(_nodes(record, origin))
+        if field(record, "infons", dict, origin, {}).pop(NO_PREDICTIONS, None):
+            origin = origin._replace(no_predictions=True)
         layout, annotations = self._best_reading(nodes, origin)
         notes = _Notes(nodes, annotations, layout, origin)
         mentions = [pair for pair in annotations if id(pair[0]) not in notes.forms]
@@ -242,6 +251,8 @@ def to_record(document: Document) -> tuple[Node, Node]:
     new = {
         key: value for key, value in metadata.items() if key not in stated or stated[key] != value
     }
+    if changes.no_predictions:
+        new[NO_PREDICTIONS] = True
     result["infons"] = result["infons"] | bioc_notes.as_infons(new)
     is_renamed = document.id != _document_id(record, stated)
     document_id = document.id if is_renamed else as_text(record.get("id"))

@@ -16,8 +16,8 @@ from bioner_tf.data.formats.corpora.bioc_layout import Node
 def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]:
     """Yield a document or a fault for each record of the file called `name`."""
     cursor, reader = Cursor(stream, name), bioc.Reader()
-    while start := cursor.peek():
-        for _ in cursor.items() if start == "[" else [None]:
+    while cursor.peek():
+        for _ in cursor.items_or_one():
             yield from _collection(cursor, reader)
 
 

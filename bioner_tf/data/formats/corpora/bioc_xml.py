@@ -32,6 +32,8 @@ _ATTRIBUTES = {
     "location": ("offset", "length"),
     "node": ("refid", "role"),
 }
+# Longer numbers could not be read back from JSON.
+_OFFSET = re.compile(r"\s*[-+]?\d{1,18}\s*", re.ASCII)
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -94,11 +96,10 @@ def _node(element: Element, name: str) -> Node:
         else:
             node[part] = "".join(map(exact_text, children))
     for key in node.keys() & {"offset", "length"}:
-        try:
-            node[key] = int(node[key])
-        except ValueError:
+        if not _OFFSET.fullmatch(node[key]):
             message = f"this {tag} needs a whole number as its {key}, not {node[key]!r:.40}"
-            raise BionerError(message, name, element.sourceline) from None
+            raise BionerError(f"{message}; write at most 18 digits", name, element.sourceline)
+        node[key] = int(node[key])
     return node
 
 

@@ -15,6 +15,7 @@ from bioner_tf.data.formats.common.records import (
     ReadEntities,
     Record,
     attempt,
+    is_tagged,
     one_line,
     origin_of,
 )
@@ -40,6 +41,8 @@ _TAG_HEADINGS = (
 _UNMARKED_SENTENCES = 2000
 _TELLING_ROWS = 5
 _TABS_DECLARED = "# separator = tab"
+# Says what `_NEW_HEADING` does, in a file without a header row.
+_PREDICTIONS_DECLARED = "# last_column = predicted"
 # Label Studio puts these between a token and its tag, whose label may hold spaces.
 _FILLERS = ["-X-", "_"]
 
@@ -59,13 +62,13 @@ class _Kept(NamedTuple):
     marker: str
     blocks: list[_Block]
     tagged: bool
-    # Whether the header row says that the last column is an earlier run's.
+    # Whether the file says that the last column is an earlier run's.
     has_predictions: bool
 
 
 def resembles(lines: list[str]) -> bool:
     """Whether a file's first lines look like CoNLL."""
-    if _MARKER.match(lines[0]) or _declares_tabs(lines):
+    if _MARKER.match(lines[0]) or _declares(lines, _TABS_DECLARED, _PREDICTIONS_DECLARED):
         return True
     rows = [(line, _columns(line)) for line in lines if not line.startswith("#")]
     tagged = [(line, row) for line, row in rows if len(row) > 1 and _is_tag(row[-1])]
@@ -102,11 +105,13 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         for comments, rows in _sentence_rows(document, kept):
             if not width:
                 width = len(rows[0])
-                if _has_only_phrases(rows) and not _declares_tabs(comments):
+                if _has_only_phrases(rows) and not _declares(comments, _TABS_DECLARED):
                     lines.append(_TABS_DECLARED)
                 if kept and (header := kept.blocks[0].header):
                     is_widened = width > len(kept.blocks[0].rows[0])
                     lines.insert(0, "\t".join([*header, _NEW_HEADING] if is_widened else header))
+                elif is_tagged(document) and not _declares(comments, _PREDICTIONS_DECLARED):
+                    lines.append(_PREDICTIONS_DECLARED)
             if len(rows[0]) > width:
                 raise origin_of(document).error(
                     "has more columns than the input before it; write it to a file of its own"
@@ -213,8 +218,8 @@ def _has_only_phrases(rows: list[list[str]]) -> bool:
     return all(" " in row[0].strip() for row in rows)
 
 
-def _declares_tabs(comments: list[str]) -> bool:
-    return _TABS_DECLARED in (comment.strip().lower() for comment in comments)
+def _declares(comments: list[str], *declarations: str) -> bool:
+    return any(comment.strip().lower() in declarations for comment in comments)
 
 
 def _refusing_mixed_separators(items: Iterator[str | _Block], name: str) -> Iterator[str | _Block]:
@@ -224,7 +229,7 @@ def _refusing_mixed_separators(items: Iterator[str | _Block], name: str) -> Iter
     for item in items:
         held.append(item)
         if isinstance(item, _Block):
-            if _declares_tabs(item.comments) or not _has_only_phrases(item.rows):
+            if _declares(item.comments, _TABS_DECLARED) or not _has_only_phrases(item.rows):
                 rows = 0
                 break
             rows, line = rows + len(item.rows), line or item.line
@@ -337,7 +342,10 @@ def _document(
     marker: str, blocks: list[_Block], first: _Block | None, number: int, name: str
 ) -> Document:
     """`first` is the file's first sentence, which shows its columns."""
-    width, header = (len(first.rows[0]), first.header) if first else (0, [])
+    width = len(first.rows[0]) if first else 0
+    has_predictions = first is not None and (
+        first.header[-1:] == [_NEW_HEADING] or _declares(first.comments, _PREDICTIONS_DECLARED)
+    )
     text = "\n".join(" ".join([row[0] for row in block.rows]) for block in blocks)
     position = 0
     sentences, entities = [], []
@@ -345,7 +353,7 @@ def _document(
         sentences.append(offsets := token_offsets([row[0] for row in block.rows], position))
         position = offsets[-1][1] + 1
         entities += entities_of(_tags(block, width, name), offsets, text)
-    kept = _Kept(marker, blocks, width > 1, header[-1:] == [_NEW_HEADING])
+    kept = _Kept(marker, blocks, width > 1, has_predictions)
     has_extras = first is not None and first.rows[0][1:-1] not in ([], _FILLERS)
     origin = Origin(name, blocks[0].line if blocks else None, "conll", kept, has_extras=has_extras)
     document_id = _marked_id(marker) or str(number)

@@ -11,6 +11,7 @@ from bioner_tf.data.formats.common.json_values import probability
 from bioner_tf.data.formats.common.losses import no_place, unheld
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import (
+    NO_PREDICTIONS,
     Mention,
     Origin,
     Record,
@@ -38,6 +39,7 @@ _RELATION = re.compile(r"[^\t]+\t(?! *-?[\d.]+ *\t)([^\t]+)\t([^\t]+)\t([^\t]+)(
 _PLAIN_ID = re.compile(r"[\w.:/-]+")
 # PubTator has no scores. Ours end the optional last column, since readers allow only one such.
 _SCORE = re.compile(r"(?:^|;)score=([^;\t]*)$")
+_MARK = re.compile(rf"[\t;]{NO_PREDICTIONS}\s*$")
 _NOVELTIES = ("Novel", "No")
 
 
@@ -77,6 +79,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
             *(line for line, relation in tail if changes.keeps(relation)),
             *(_line(document_id, row) for row in _relation_rows(document, changes)),
         ]
+        if changes.no_predictions:
+            _mark_first_mention(lines)
         yield "\n".join(lines) + "\n\n"
 
 
@@ -92,6 +96,14 @@ def losses(document: Document) -> Iterator[str]:
             {"novel"} if _novelty(relation) else set()
         ):
             yield no_place("pubtator", "details of relations")
+
+
+def _mark_first_mention(lines: list[str]) -> None:
+    """PubTator has no comments, so the mark stands where a score would."""
+    for index, line in enumerate(lines):
+        if _MENTION.match(line) and not (_TITLE.match(line) or _ABSTRACT.match(line)):
+            lines[index] += ("\t" * (6 - line.count("\t")) or ";") + NO_PREDICTIONS
+            return
 
 
 def _text_lines(document_id: str, document: Document) -> list[tuple[str, None]]:
@@ -172,8 +184,11 @@ def _document(lines: list[NumberedLine], name: str) -> Document:
             abstract = found[2]
             kept.head.append((line, None))
         elif found := _MENTION.match(line):
-            label, ids = found[4].strip(), found[5].strip()
-            texts, score = _without_score(found[6])
+            label, ids, last = found[4].strip(), found[5].strip(), found[6]
+            if NO_PREDICTIONS in last and (mark := _MARK.search(last)):
+                origin = origin._replace(no_predictions=True)
+                line, last = line.removesuffix(mark[0]), last.removesuffix(mark[0])
+            texts, score = _without_score(last)
             offsets = [(int(found[1]), int(found[2]))]
             mention = Mention(offsets, label, found[3], number, score, read_ids(ids, label))
             columns.append((mention, ids, texts))

@@ -1,5 +1,6 @@
 """From JSON objects in our own shape to documents."""
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Callable, Iterator
@@ -10,12 +11,20 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common import fields
 from bioner_tf.data.formats.common.json_values import Json, as_text, field, loads, probability
 from bioner_tf.data.formats.common.options import ReadOptions
-from bioner_tf.data.formats.common.records import Mention, Origin, Record, annotated, fitting
+from bioner_tf.data.formats.common.records import (
+    NO_PREDICTIONS,
+    Mention,
+    Origin,
+    Record,
+    annotated,
+    fitting,
+)
 from bioner_tf.data.formats.common.streams import numbered_lines
 
 # Makes a document of a parsed record, or None of one that is passed over with a warning.
 type Parse = Callable[[Json, Origin, ReadOptions], Document | None]
 
+_OWN_KEYS = {"entities", "relations", "abbreviations", "passages", "metadata", NO_PREDICTIONS}
 _ENTITY_KEYS = {"start", "end", "label", "text", "score", "fragments", "ids", "name"}
 _RELATION_KEYS = {"first", "second", "label", "score", "evidence", "metadata"}
 _WORD_BORDER = re.compile(r"\b")
@@ -79,7 +88,16 @@ def to_document(record: Json, origin: Origin, options: ReadOptions) -> Document:
         origin: where it stands.
         options: may choose the text field and the id field.
     """
+    if _OWN_KEYS.isdisjoint(record):  # Most input is only text, and is worth this short cut.
+        plain = fields.to_document(record, origin, options)
+        kept = Kept(
+            _other_fields(record, plain, origin, options), frozenset(plain.metadata), [], []
+        )
+        source = Origin(origin.name, origin.line, "jsonl", kept, text=plain.text)
+        return dataclasses.replace(plain, source=source)
     others = dict(record)
+    if no_predictions := others.get(NO_PREDICTIONS) is True:
+        del others[NO_PREDICTIONS]
     entities = field(others, "entities", list, origin, [])
     others.pop("entities", None)
     nested = {}
@@ -102,16 +120,26 @@ def to_document(record: Json, origin: Origin, options: ReadOptions) -> Document:
         relations=tuple(each for _, each in relations),
         metadata={**plain.metadata, **nested},
     )
-    # What became the text or the id is written from there.
-    columns = fields.find_columns(tuple(others), origin, options)
-    for key in (columns.title, columns.text, None if "id" in plain.metadata else "id"):
-        if isinstance(key, str):
-            others.pop(key, None)
+    others = _other_fields(others, plain, origin, options)
     kept = Kept(others, frozenset(plain.metadata.keys() - nested.keys()), pairs, relations)
     has_extras = any(each.keys() - _ENTITY_KEYS for each in entities)
     has_extras |= any(each.keys() - _RELATION_KEYS for each, _ in relations)
-    origin = Origin(origin.name, origin.line, "jsonl", kept, has_extras=has_extras)
+    origin = Origin(
+        origin.name,
+        origin.line,
+        "jsonl",
+        kept,
+        has_extras=has_extras,
+        no_predictions=no_predictions,
+    )
     return annotated(document, [mention for _, mention in pairs], origin)
+
+
+def _other_fields(record: Json, document: Document, origin: Origin, options: ReadOptions) -> Json:
+    """The record without what became the text or the id, which is written from there."""
+    title, text, _ = fields.find_columns(tuple(record), origin, options)
+    used = (title, text, None if "id" in document.metadata else "id")
+    return {key: value for key, value in record.items() if key not in used}
 
 
 def _are_inside(text: str, passages: list[Passage], abbreviations: list[Abbreviation]) -> bool:

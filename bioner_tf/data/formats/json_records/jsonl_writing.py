@@ -3,7 +3,7 @@
 from bioner_tf.core.documents import Document, Entity, Relation
 from bioner_tf.data.formats.common.changes import Changes
 from bioner_tf.data.formats.common.json_values import Json
-from bioner_tf.data.formats.common.records import origin_of
+from bioner_tf.data.formats.common.records import NO_PREDICTIONS, origin_of
 from bioner_tf.data.formats.json_records.jsonl_reading import Kept
 
 _NOTHING_KEPT = Kept({}, frozenset(), [], [])
@@ -22,9 +22,13 @@ def to_json(document: Document) -> Json:
         entities = sorted(earlier + entities, key=lambda each: (each["start"], each["end"]))
     relations = [item for item, relation in kept.relations if changes.keeps(relation)]
     relations += map(_relation_json, changes.relations)
-    return with_fields(
-        document, {"entities": entities} | ({"relations": relations} if relations else {})
-    )
+    annotations = {"entities": entities} | ({"relations": relations} if relations else {})
+    return with_fields(document, annotations | marks(changes))
+
+
+def marks(changes: Changes) -> Json:
+    """The field that says that tagging added nothing to people's annotations, if it is due."""
+    return {NO_PREDICTIONS: True} if changes.no_predictions else {}
 
 
 def with_fields(document: Document, annotations: Json) -> Json:

@@ -11,9 +11,9 @@ from bioner_tf.data.formats.common.json_values import Json, dumps, field
 from bioner_tf.data.formats.common.links import mention_pairs
 from bioner_tf.data.formats.common.losses import unheld
 from bioner_tf.data.formats.common.options import ReadOptions
-from bioner_tf.data.formats.common.records import Origin, Record
+from bioner_tf.data.formats.common.records import Origin, Record, warn_unwritten
 from bioner_tf.data.formats.json_records.jsonl_reading import read_lines
-from bioner_tf.data.formats.json_records.jsonl_writing import with_fields
+from bioner_tf.data.formats.json_records.jsonl_writing import marks, with_fields
 from bioner_tf.data.formats.json_records.tool_spans import Link, from_tool, to_correct
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -45,6 +45,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         tokens = _tokens(document.text, entities)
         starts, ends = ({token[key]: token["id"] for token in tokens} for key in ("start", "end"))
         spans = {each: _span_json(each, starts, ends) for each in entities if each.text.strip()}
+        blank = [each for each in entities if each not in spans]
+        warn_unwritten(document, blank, "Prodigy has no tokens of white space")
         annotations: Json = {"tokens": tokens, "spans": list(spans.values())}
         if relations := changes.all_relations():
             annotations["relations"] = [
@@ -57,7 +59,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
                 }
                 for relation, head, child in mention_pairs(document, relations, spans)
             ]
-        task = with_fields(document, annotations)
+        task = with_fields(document, annotations | marks(changes))
         yield dumps({key: task[key] for key in task if key not in _ANSWER_KEYS}) + "\n"
 
 

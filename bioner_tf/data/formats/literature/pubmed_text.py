@@ -34,7 +34,7 @@ _LABEL = re.compile(r"[A-Z][A-Z &/,()-]{2,60}: ")
 
 def resembles(text: str) -> bool:
     """Whether text opens with a citation in a paragraph of its own, and has a line for a PMID."""
-    first, _, rest = re.sub("\r\n?", "\n", text).partition("\n\n")
+    first, _, rest = text.partition("\n\n")
     is_cited = _NUMBER.match(first) or _CITATION.match(first)
     return bool(is_cited and len(first) < 500 and any(map(_PMID_LINE.match, rest.splitlines())))
 

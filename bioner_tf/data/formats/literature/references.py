@@ -11,6 +11,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common import fields
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import (
+    NO_ENTITIES,
     PARAGRAPH_BREAK,
     Origin,
     Record,
@@ -81,6 +82,7 @@ def sectioned(
     return Document(
         document_id,
         join_paragraphs(texts),
+        NO_ENTITIES,
         passages=tuple(passages) if len(passages) > 1 else (),
         metadata={key: value for key, value in metadata.items() if value},
         source=origin,

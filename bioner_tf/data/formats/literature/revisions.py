@@ -127,7 +127,7 @@ def without(documents: Iterable[Document], keys: Sequence[int]) -> Iterator[Docu
 
 
 def outdated_in_files(names: Sequence[str], options: ReadOptions) -> list[Sequence[int]]:
-    """`outdated` for local files of any format. A lone file or a pipe is not scanned.
+    """`outdated` for local files of any format. A pipe cannot be read twice, so is not scanned.
 
     Args:
         names: all the inputs.
@@ -143,8 +143,8 @@ def outdated_in_files(names: Sequence[str], options: ReadOptions) -> list[Sequen
 
     chosen = [i for i, name in enumerate(names) if may_be_pubmed(name, options)]
     chosen = [i for i in chosen if Path(names[i]).is_file()]
-    found = outdated([names[i] for i in chosen], citations) if len(chosen) > 1 else []
-    by_index = dict(zip(chosen, found, strict=False))
+    found = outdated([names[i] for i in chosen], citations)
+    by_index = dict(zip(chosen, found, strict=True))
     return [by_index.get(index, ()) for index in range(len(names))]
 
 

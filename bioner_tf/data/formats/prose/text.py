@@ -6,7 +6,7 @@ from typing import IO
 from bioner_tf.core.documents import Document
 from bioner_tf.data.formats.catalogue import split_name
 from bioner_tf.data.formats.common.options import ReadOptions
-from bioner_tf.data.formats.common.records import Origin, Record
+from bioner_tf.data.formats.common.records import NO_ENTITIES, Origin, Record
 from bioner_tf.data.formats.common.streams import whole_text
 
 
@@ -19,4 +19,4 @@ def read(stream: IO[bytes], name: str, options: ReadOptions) -> Iterator[Record]
         options: none applies to this format.
     """
     # Line endings stay as they are, so that offsets index the user's own text.
-    yield Document(split_name(name)[0], whole_text(stream), source=Origin(name))
+    yield Document(split_name(name)[0], whole_text(stream), NO_ENTITIES, source=Origin(name))

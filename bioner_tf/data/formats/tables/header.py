@@ -13,6 +13,7 @@ from bioner_tf.data.formats.tables.entity_table import COLUMNS
 
 HEADER_ROWS = 30
 _LONGEST_NAME = 300
+_WORDS_OF_SUBHEADING = 3
 # How pandas, R, Excel and databases spell an empty cell when they write text.
 _NULLS = frozenset({"NaN", "nan", "NA", "#N/A", "null", "NULL"})
 
@@ -114,19 +115,36 @@ class Header:
         self.width = len(row)
         self._names = _distinct(self._given)
         self._needed = self._given.index(str(columns.text or columns.title)) + 1
+        # Words alone on a line might else be a text, or the rest of one that lacks its quotes.
+        outer = (self._given[0], self._given[-1])
+        self._may_have_subheadings = columns.title not in outer and columns.text not in outer
         # In a list of short texts, "NA" is more likely neuraminidase than an empty cell.
         self._nullable = {
             key: _NULLS - {"NA"} if fields.plain_name(key) == "text" else _NULLS
             for key in (columns.title, columns.text, *columns.ids)
         }
 
-    def is_record(self, row: Sequence[Any]) -> bool:
-        """Whether a row is neither empty nor the header again, as in files that were joined."""
+    def is_record(self, row: Sequence[Any], origin: Origin) -> bool:
+        """Whether a row is not empty, not the header of a joined file, and not a subheading.
+
+        Args:
+            row: its cells.
+            origin: where it stands, for the warning about a subheading.
+        """
+        if self._is_subheading(row):
+            origin.warn(f"skipped {_name(row[0])!r:.80}, which seems to head the rows below it")
+            return False
         names = (_name(cell).lower() for cell in row)
         is_header = len(row) == self.width and all(
             name == own.lower() for name, own in zip(names, self._given, strict=True)
         )
         return not is_header and any(map(_name, row))
+
+    def _is_subheading(self, row: Sequence[Any]) -> bool:
+        """Such as Abstrackr's "citations that are not yet labeled by anyone"."""
+        if not row or not self._may_have_subheadings or any(map(_name, row[1:])):
+            return False
+        return len(_name(row[0]).split()) >= _WORDS_OF_SUBHEADING
 
     def document(self, row: Sequence[Any], origin: Origin) -> Document:
         """The document of one row, with an empty id if it has none.

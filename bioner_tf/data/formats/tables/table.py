@@ -35,17 +35,18 @@ def resembles(lines: list[str], options: ReadOptions = DEFAULT_OPTIONS) -> bool:
         options: a chosen text column counts as a sign.
     """
     for line, delimiter in itertools.product(lines[:5], _DELIMITERS):
-        names = tuple(map(str.strip, _cells(line, delimiter))) if delimiter in line else ()
-        if len(names) < 2 or not fields.has_text(names, options):
+        if (
+            delimiter not in line
+            or len(names := tuple(map(str.strip, _cells(line, delimiter)))) < 2
+        ):
             continue
-        if options.text_column:
-            return True
-        title, _, ids = fields.match_columns(names, None)
-        if f"{delimiter} " not in line and (title or ids):
-            return True
         # With spaces after its commas it may be prose: "We kept authors, PMID, title, abstract".
-        if ids and all(len(name.split()) <= 2 and not name.endswith(".") for name in names):
-            return True
+        is_tight = f"{delimiter} " not in line
+        is_terse = all(len(name.split()) <= 2 and not name.endswith(".") for name in names)
+        if (is_tight or is_terse or options.text_column) and fields.has_text(names, options):
+            title, _, ids = fields.match_columns(names, None)
+            if options.text_column or ids or (title and is_tight):
+                return True
     return False
 
 
@@ -132,7 +133,7 @@ def _records(
         written = list(itertools.islice(copies, rows.line_num - done))
         if row and delimiter == "\t" and _are_whole_rows(written, header.width):
             yield origin.error('a " opens a cell that runs over later rows; close it, or use CSV')
-        elif header.is_record(row):
+        elif header.is_record(row, origin):
             row = row if is_padded else _with_opening_spaces(row, written, delimiter)
             yield attempt(header.document, row, origin)
 

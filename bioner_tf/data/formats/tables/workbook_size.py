@@ -1,10 +1,12 @@
-"""Refuse a small .xlsx file that would fill the memory, before any sheet is loaded.
+"""Refuse a small workbook that would fill the memory, before any sheet is loaded.
 
 A sheet is loaded as a full rectangle of cells, each with its own copy of its text. So a workbook
 can be too large in three ways: by its XML, by one far-off cell, or by one long text in many cells.
 """
 
 import re
+import subprocess
+import sys
 import zipfile
 from collections.abc import Iterator
 from typing import IO
@@ -18,17 +20,45 @@ _SHARED_STRING_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 _SHARED_STRING_USE = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
 # Cells that only have a style end in "/>", and are not loaded.
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,9})["'][^>]*(?<!/)>""")
+# A fault that calamine can name is left to the reader. Some systems take no limit on memory.
+_TRIAL = """
+import contextlib, resource, sys
+from python_calamine import CalamineError, CalamineWorkbook
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+with contextlib.suppress(ValueError):
+    resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[1]),) * 2)
+with contextlib.suppress(CalamineError):
+    CalamineWorkbook.from_filelike(sys.stdin.buffer)
+"""
 
 
 def refuse_oversized(stream: IO[bytes], name: str) -> None:
-    """Raise a BionerError if a zipped workbook is past a limit. Other files pass.
+    """Raise a BionerError if a workbook is past a limit.
 
     Args:
         stream: the file's bytes. It must be able to seek.
         name: the file's name, for the error.
     """
-    if stream.read(2) != b"PK":
-        return
+    if stream.read(2) == b"PK":
+        _check_zipped(stream, name)
+    else:
+        _try_loading(stream, name)
+
+
+def _try_loading(stream: IO[bytes], name: str) -> None:
+    """Load an .xls file in another process first, since calamine aborts when memory runs out."""
+    stream.seek(0)
+    command = [sys.executable, "-P", "-c", _TRIAL, str(MAX_UNPACKED_BYTES)]
+    content = stream.read(MAX_UNPACKED_BYTES)
+    if subprocess.run(command, input=content, capture_output=True, check=False).returncode:
+        raise BionerError(
+            f"unpacks to over {MAX_UNPACKED_BYTES:,} bytes, empty cells included, or is damaged; "
+            "save it as CSV",
+            name,
+        )
+
+
+def _check_zipped(stream: IO[bytes], name: str) -> None:
     too_large = BionerError(
         f"unpacks to over {MAX_UNPACKED_BYTES:,} bytes, or has a sheet of over {MAX_CELLS:,} "
         "cells, empty ones included; save it as CSV, or split it",

@@ -90,8 +90,8 @@ def _records(workbook: CalamineWorkbook, name: str, options: ReadOptions) -> Ite
         has_table = True
         header = Header(first[found.row], Origin(place, found.row + 1), options, found.is_doubtful)
         for number, row in itertools.islice(enumerate(rows, 1), found.row + 1, None):
-            if header.is_record(row):
-                yield attempt(header.document, row, Origin(place, number))
+            if header.is_record(row, origin := Origin(place, number)):
+                yield attempt(header.document, row, origin)
     if not has_table:
         raise fault or BionerError("has no visible sheet with any cell; export it again", name)
     if skipped:

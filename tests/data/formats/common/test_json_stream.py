@@ -19,9 +19,9 @@ VALUES = st.recursive(
 )
 
 
-def items(content, *keys):
+def items(content):
     stream = io.BufferedReader(io.BytesIO(content))
-    return [(item, at.line) for item, at in json_stream.array_items(stream, "input", *keys)]
+    return [(item, at.line) for item, at in json_stream.array_items(stream, "input")]
 
 
 @given(st.lists(VALUES), st.sampled_from([1, 2, 3, 7, 1000]), st.sampled_from([None, 1]))
@@ -35,10 +35,10 @@ def test_items_are_those_of_pythons_parser_with_null_for_nan(values, chunk, inde
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
 @pytest.mark.parametrize("chunk", [1, 1000])
-def test_items_under_keys_have_their_lines(monkeypatch, ending, chunk):
+def test_items_have_their_lines(monkeypatch, ending, chunk):
     monkeypatch.setattr(json_stream, "_CHUNK", chunk)
-    content = b'\xef\xbb\xbf{"a": [0], "b": {"c": [\n{"d":\n1},\n\n"e"]}}\n'.replace(b"\n", ending)
-    assert items(content, "b", "c") == [({"d": 1}, 2), ("e", 5)]
+    content = b'\xef\xbb\xbf[\n{"d":\n1},\n\n"e"]\n'.replace(b"\n", ending)
+    assert items(content) == [({"d": 1}, 2), ("e", 5)]
 
 
 def test_a_blank_file_has_no_items():

@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -246,3 +247,22 @@ def test_jsonl_with_passages_is_not_read_as_an_empty_document(read):
 def test_a_blank_line_after_a_greek_letter_is_not_taken_for_byte_offsets(read, written, format):
     document = Document("d", "NF-κB\n\na", passages=(Passage(0, 5, "title"), Passage(7, 8)))
     assert read(written([document], format)) == [document]
+
+
+@pytest.mark.parametrize("format", LOADERS)
+def test_our_own_passages_never_pass_for_byte_offsets(read, written, format):
+    documents = []
+    for a, gap, b, end in itertools.product(
+        ("a", "κ", "κκ", "–", "😀"), ("", " ", "\n", "\n\n", "\n\n "), ("c", "κ"), ("", " d")
+    ):
+        start = len(a + gap)
+        passages = [Passage(0, len(a)), Passage(start, start + 1), Passage(start + 2, start + 3)]
+        documents.append(Document("1", a + gap + b + end, passages=(*passages[: 2 + bool(end)],)))
+    assert read(written(documents, format)) == documents
+
+
+def test_an_offset_that_json_could_not_hold_is_refused(read):
+    location = f'<annotation><location offset="{2**64}" length="1"/></annotation>'
+    passage = f"<passage><offset>0</offset><text>a</text>{location}</passage>"
+    with pytest.raises(BionerError, match="at most 18 digits"):
+        read(f"<collection><document>{passage}</document></collection>")

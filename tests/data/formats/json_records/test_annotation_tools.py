@@ -266,3 +266,9 @@ def test_predictions_for_given_tags_get_a_field_of_their_own(read, written, tagg
 def test_faults_name_their_line(read, record, message):
     with pytest.raises(BionerError, match=f"a.jsonl:1: {message}"):
         read(lines(record), "a.jsonl")
+
+
+def test_prodigy_says_that_it_leaves_out_a_span_of_white_space(written, caplog):
+    task = json.loads(written([Document("1", "a b", (Entity(1, 2, "X", " "),))], "prodigy"))
+    assert task["spans"] == []
+    assert "left out 1 of the entities" in caplog.text

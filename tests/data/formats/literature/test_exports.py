@@ -298,3 +298,12 @@ def test_the_numbered_paragraphs_of_an_abstract_open_no_record(read):
     second = "2. " + "It fell. " * 40
     content = f"1. J. 2020;1.\n\na\n\nLi B.\n\n1. It rose.\n\n{second}\n\nPMID: 1\n"
     assert [each.text for each in read(content)] == [f"a\n\n1. It rose.\n\n{second.strip()}"]
+
+
+@pytest.mark.parametrize("layout", ["{}\n{}\n{}\n{}", "[{}, {}, {}, {}]"])
+def test_each_of_europe_pmc_s_pages_gives_its_results_or_a_fault(read, layout):
+    first, second, lost = ({"id": each, "abstractText": each} for each in "abc")
+    pages = [{"resultList": {"result": [first]}}, {"result": [lost]}, {"resultList": {"r": [lost]}}]
+    errors = []
+    documents = read(layout.format(*map(json.dumps, [*pages, second])), on_error=errors.append)
+    assert ([each.text for each in documents], len(errors)) == (["a", "b"], 2)

@@ -56,10 +56,10 @@ def test_a_revision_that_is_cut_off_does_not_displace_the_citation(tmp_path):
     assert len(errors) == 1
 
 
-def test_a_lone_file_is_not_scanned(tmp_path, monkeypatch):
-    (tmp_path / "a.xml").write_bytes(pubmed([(1, 1, "a")]))
-    monkeypatch.delattr(revisions, "scan")
-    assert len(list(read_inputs(tmp_path))) == 1
+def test_a_lone_file_gives_each_pmid_once_too(tmp_path):
+    held = [(1, 1, "old"), (1, 1, "new"), (2, 2, "second"), (2, 1, "first"), (3, 1, "gone")]
+    (tmp_path / "a.xml").write_bytes(pubmed(held, [(3, 1)]))
+    assert [each.text for each in read_inputs(tmp_path)] == ["new", "second"]
 
 
 def test_a_scan_lists_only_the_citations_own_pmids():

@@ -2,6 +2,8 @@ import datetime
 import gzip
 import io
 import random
+import struct
+import sys
 from types import SimpleNamespace
 
 import pyarrow as pa
@@ -137,3 +139,44 @@ def test_parquet_has_typed_columns(tmp_path, count):
     table = pq.read_table(tmp_path / "a.parquet")
     assert [list(row.values()) for row in table.to_pylist()] == WRITTEN[1 : 1 + count]
     assert table.schema.field("start").type == pa.int64()
+
+
+def old_workbook(cells):
+    """An .xls file, after [MS-CFB] and [MS-XLS], of (row, column, index of a shared string)."""
+
+    def record(kind, body=b""):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def opening(sheet_offset):
+        strings = b"".join(struct.pack("<HB", len(s), 0) + s for s in (b"text", b"a" * 8000))
+        return (
+            record(0x809, struct.pack("<HH12x", 0x600, 5))
+            + record(0x85, struct.pack("<IHBBc", sheet_offset, 0, 1, 0, b"s"))
+            + record(0xFC, struct.pack("<II", 2, 2) + strings)
+            + record(0x0A)
+        )
+
+    def entry(name, kind, child, start, size):
+        name = f"{name}\0".encode("utf-16le")
+        return struct.pack("<64sHBBiii36xiQ", name, len(name), kind, 1, -1, -1, child, start, size)
+
+    book = opening(len(opening(0))) + record(0x809, struct.pack("<HH12x", 0x600, 0x10))
+    book += b"".join(record(0xFD, struct.pack("<HH2xI", *cell)) for cell in cells) + record(0x0A)
+    count = len(book) // 4096 + 1
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
+        "<16x5H6x10i", 0x3E, 4, 0xFFFE, 12, 6, 1, 1, 1, 0, 4096, -2, 0, -2, 0, 0
+    )
+    chain = struct.pack(f"<{count + 2}i", -3, -2, *range(3, count + 2), -2)
+    directory = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, len(book))
+    sectors = [header.ljust(512, b"\xff"), chain.ljust(4096, b"\xff"), directory]
+    return b"".join(each.ljust(4096, b"\0") for each in sectors) + book.ljust(4096 * count, b"\0")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on a process's memory")
+@pytest.mark.parametrize("cells", [[(65_535, 255, 0)], [(n, 0, 1) for n in range(2, 20_000)]])
+def test_a_small_xls_that_unpacks_past_the_limit_is_refused(read, monkeypatch, cells):
+    monkeypatch.setattr(workbook_size, "MAX_UNPACKED_BYTES", 100_000_000)
+    sound = [(0, 0, 0), (1, 0, 1)]
+    assert [each.text for each in read(old_workbook(sound), "a.xls")] == ["a" * 8000]
+    with pytest.raises(BionerError, match="unpacks to over 100,000,000 bytes"):
+        read(old_workbook(sound + cells), "a.xls")

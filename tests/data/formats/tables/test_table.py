@@ -154,3 +154,15 @@ def test_what_a_table_cannot_hold_is_said():
     assert list(losses(document)) == [
         "a table has no place for relations; write jsonl to lose nothing"
     ]
+
+
+@pytest.mark.parametrize("padding", ["", ",,"])
+def test_a_subheading_between_rows_is_skipped_with_a_warning(read, caplog, padding):
+    content = f"id,abstract,label\n1,a,yes\nnot yet labeled{padding}\n2,b\n"
+    assert [each.text for each in read(content, "a.csv")] == ["a", "b"]
+    assert "a.csv:3: skipped 'not yet labeled'" in caplog.text
+
+
+def test_the_rest_of_an_unquoted_text_is_no_subheading(read):
+    with pytest.raises(BionerError, match=r"a\.csv:3: the header and this row"):
+        read("id,text\n1,IL-2 binds\nto its receptor\n", "a.csv")
