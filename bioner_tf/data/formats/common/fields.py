@@ -232,10 +232,11 @@ def _known_names(names: dict[str, Hashable]) -> dict[str, Hashable]:
 
 
 def _prose(record: Mapping[Any, Any], key: Hashable | None, origin: Origin) -> str:
-    value = None if key is None else json_value(record[key])
-    if isinstance(value, list | dict):
-        raise origin.error(f'"{key}" must be a string, not {value!r:.40}')
-    text = _as_text(value)
+    text = "" if key is None else record[key]
+    if type(text) is not str:
+        if isinstance(value := json_value(text), list | dict):
+            raise origin.error(f'"{key}" must be a string, not {value!r:.40}')
+        text = _as_text(value)
     return "" if _PLACEHOLDER.fullmatch(text) else text
 
 

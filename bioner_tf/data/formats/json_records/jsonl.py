@@ -51,6 +51,8 @@ def from_json(
         options: may choose the text field and the id field.
     """
     record = jsonl_reading.as_object(value, origin)
-    tool = next((tool for tool in _TOOLS if tool.has_shape(record)), jsonl_reading)
+    # Each tool's records have a list, an object or a number.
+    tools = () if set(map(type, record.values())) == {str} else _TOOLS
+    tool = next((tool for tool in tools if tool.has_shape(record)), jsonl_reading)
     parse: jsonl_reading.Parse = tool.to_document
     return parse(record, origin, options)

@@ -90,14 +90,13 @@ def to_document(record: Json, origin: Origin, options: ReadOptions) -> Document:
     """
     if _OWN_KEYS.isdisjoint(record):  # Most input is only text, and is worth this short cut.
         plain = fields.to_document(record, origin, options)
-        kept = Kept(
-            _other_fields(record, plain, origin, options), frozenset(plain.metadata), [], []
-        )
+        others = _other_fields(record, plain, origin, options)
+        kept = Kept(others, frozenset(plain.metadata), [], [])
         source = Origin(origin.name, origin.line, "jsonl", kept, text=plain.text)
         return dataclasses.replace(plain, source=source)
     others = dict(record)
-    if no_predictions := others.get(NO_PREDICTIONS) is True:
-        del others[NO_PREDICTIONS]
+    if others.get(NO_PREDICTIONS) is True:
+        origin = origin._replace(no_predictions=others.pop(NO_PREDICTIONS))
     entities = field(others, "entities", list, origin, [])
     others.pop("entities", None)
     nested = {}
@@ -124,14 +123,7 @@ def to_document(record: Json, origin: Origin, options: ReadOptions) -> Document:
     kept = Kept(others, frozenset(plain.metadata.keys() - nested.keys()), pairs, relations)
     has_extras = any(each.keys() - _ENTITY_KEYS for each in entities)
     has_extras |= any(each.keys() - _RELATION_KEYS for each, _ in relations)
-    origin = Origin(
-        origin.name,
-        origin.line,
-        "jsonl",
-        kept,
-        has_extras=has_extras,
-        no_predictions=no_predictions,
-    )
+    origin = origin._replace(format="jsonl", kept=kept, has_extras=has_extras)
     return annotated(document, [mention for _, mention in pairs], origin)
 
 

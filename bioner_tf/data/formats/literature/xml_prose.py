@@ -30,7 +30,12 @@ def paragraphs(element: Element | None, blocks: Container[str] = ()) -> list[str
         return []
     text = "".join(_texts(element, blocks)) if len(element) else element.text or ""
     parts = (_NOTES.sub(_set_apart, part) if "\1" in part else part for part in text.split("\0"))
-    return [tidy for part in parts if (tidy := _LAYOUT.sub(" ", part).strip())]
+    return [tidy for part in parts if (tidy := _without_layout(part).strip())]
+
+
+def _without_layout(text: str) -> str:
+    has_layout = "  " in text or not text.isprintable()  # Far quicker than the search.
+    return _LAYOUT.sub(" ", text) if has_layout else text
 
 
 def _texts(root: Element, blocks: Container[str]) -> Iterator[str]:

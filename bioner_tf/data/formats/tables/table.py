@@ -35,10 +35,8 @@ def resembles(lines: list[str], options: ReadOptions = DEFAULT_OPTIONS) -> bool:
         options: a chosen text column counts as a sign.
     """
     for line, delimiter in itertools.product(lines[:5], _DELIMITERS):
-        if (
-            delimiter not in line
-            or len(names := tuple(map(str.strip, _cells(line, delimiter)))) < 2
-        ):
+        names = tuple(map(str.strip, _cells(line, delimiter))) if delimiter in line else ()
+        if len(names) < 2:
             continue
         # With spaces after its commas it may be prose: "We kept authors, PMID, title, abstract".
         is_tight = f"{delimiter} " not in line

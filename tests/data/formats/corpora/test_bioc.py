@@ -266,3 +266,9 @@ def test_an_offset_that_json_could_not_hold_is_refused(read):
     passage = f"<passage><offset>0</offset><text>a</text>{location}</passage>"
     with pytest.raises(BionerError, match="at most 18 digits"):
         read(f"<collection><document>{passage}</document></collection>")
+
+
+@pytest.mark.parametrize("format", LOADERS)
+def test_a_blank_line_after_a_greek_title_reads_back(read, written, format):
+    documents = read("PMID- 1\nTI  - NF-κB.\nAB  - c\n")
+    assert [each.text for each in read(written(documents, format))] == ["NF-κB.\n\nc"]
