@@ -17,6 +17,7 @@ from bioner_tf.bulk.folder import (
 )
 from bioner_tf.bulk.inputs import find_inputs
 from bioner_tf.bulk.outdated import set_outdated_aside
+from bioner_tf.bulk.owed import note_owed, owed_tasks
 from bioner_tf.bulk.pipeline import run_pipeline
 from bioner_tf.bulk.processes import run_processes
 from bioner_tf.bulk.progress import showing_progress
@@ -66,15 +67,18 @@ def run_job(
     refuse_foreign_errors(folder)
     inputs = find_inputs(patterns, settings.reading.format, functools.partial(is_output, folder))
     tasks = [Task(each, OutputFiles.of(each.path, folder), settings) for each in inputs]
+    named = {task.files for task in tasks}
     run = functools.partial(_run, folder, beam_flags, workers)
     with claim(folder):
         remove_drafts(folder)
         others = set_outdated_aside(folder, tasks)
-        earlier = _earlier_tasks(others, settings, output)
+        unnamed = [*_earlier_tasks(others, settings, output), *owed_tasks(folder, settings)]
+        earlier = list({task.files: task for task in unnamed if task.files not in named}.values())
         planned = with_updates(tasks, earlier, functools.partial(run, scan_group))
         left = [task for task in planned if not task.is_finished()]
         if left:
             _clear_errors(folder)
+            note_owed(folder, [task for task in left if task.files not in named])
             with showing_progress(folder, left):
                 run(tag_group, left)
         done = {task.files: receipt for task in planned if (receipt := task.final_receipt())}
@@ -84,11 +88,12 @@ def run_job(
                 "check that every worker reaches this folder, and run again",
                 output,
             )
+        note_owed(folder, [t for t in left if t.files not in named and not t.is_finished()])
         in_folder = done | {files: receipt for files, receipt in others if files not in done}
         gather_errors(folder, [files for files, receipt in in_folder.items() if receipt.refused])
     return Counts(
         files=len(tasks),
-        skipped=len({task.files for task in tasks} - {task.files for task in left}),
+        skipped=len(named - {task.files for task in left}),
         tagged=sum(done[task.files].tagged for task in tasks),
         refused=sum(done[task.files].refused for task in tasks),
     )

@@ -13,10 +13,10 @@ from typing import Any, Self
 from bioner_tf.bulk import storage
 from bioner_tf.bulk.inputs import Input
 from bioner_tf.data.formats.catalogue import split_name
+from bioner_tf.files import migrations
 from bioner_tf.files.output import refuse_read_only
 from bioner_tf.files.stored import check_version
 
-# Version 2 added `left_out`.
 FORMAT_VERSION = 2
 RECEIPTS = ".receipts"
 OUTDATED = ".outdated"
@@ -67,6 +67,7 @@ class OutputFiles:
 
     @property
     def output(self) -> str:
+        """The tagged documents."""
         return f"{self.folder}/{self.name}.jsonl"
 
     @property
@@ -76,6 +77,7 @@ class OutputFiles:
 
     @property
     def refusals(self) -> str:
+        """The log of the records that were refused."""
         return f"{self.folder}/{RECEIPTS}/{self.name}.log"
 
     @property
@@ -85,6 +87,7 @@ class OutputFiles:
 
     @property
     def receipt(self) -> str:
+        """The stored `Receipt`."""
         return f"{self.folder}/{RECEIPTS}/{self.name}.json"
 
     def write_receipt(self, receipt: Receipt) -> None:
@@ -103,11 +106,10 @@ class OutputFiles:
             with storage.open_file(self.receipt) as file:
                 record = json.loads(file.read())
             check_version(record["format_version"], FORMAT_VERSION, self.receipt)
+            record = migrations.bulk_receipt(record)
             settings = dict(record["made_from"])
             # An array, since all of PubMed's receipts together list millions.
-            result = record["result"] | {
-                "left_out": array("q", record["result"].get("left_out", ()))
-            }
+            result = record["result"] | {"left_out": array("q", record["result"]["left_out"])}
             return Receipt(Input(**settings.pop("input")), settings, **result)
         except ValueError, KeyError, TypeError, AttributeError:
             return None
@@ -120,9 +122,10 @@ class OutputFiles:
         return not receipt.refused or storage.describe(self.refusals) is not None
 
     def refuse_read_only(self) -> None:
-        """Stop the job if the user has protected the output."""
+        """Stop the job if the user has protected the output, also where it was moved aside."""
         if storage.is_local(self.output):
             refuse_read_only(Path(self.output))
+            refuse_read_only(Path(self.outdated))
 
     def discard(self) -> None:
         """Remove an earlier run's files, the output first, so that none is without a receipt."""

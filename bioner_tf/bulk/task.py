@@ -33,15 +33,8 @@ class Settings:
     @functools.cached_property
     def as_json(self) -> dict[str, Any]:
         """The settings as a receipt holds them."""
-        # An option that is not given is left out, as in receipts from before it existed.
         options = dataclasses.asdict(self.reading)
-        given = {name: value for name, value in options.items() if value is not None}
-        return {
-            "model_sha256": self.model.sha256,
-            "format": None,
-            **given,
-            "min_score": self.min_score,
-        }
+        return {"model_sha256": self.model.sha256, **options, "min_score": self.min_score}
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,17 @@ def checkpoint(record: Record, arrays: Arrays) -> tuple[Record, Arrays]:
     return record | {"identity": identity}, {names[key]: array for key, array in arrays.items()}
 
 
+def bulk_receipt(record: Record) -> Record:
+    """A receipt's `record` of any version. 2 added three options for reading, and `left_out`."""
+    if record["format_version"] >= 2:
+        return record
+    options = dict.fromkeys(("encoding", "text_column", "id_column"))
+    return record | {
+        "made_from": options | record["made_from"],
+        "result": {"left_out": []} | record["result"],
+    }
+
+
 def _model_config(config: Mapping[str, Any]) -> Record:
     # Word dropout acted only in training, where it gained nothing.
     kept = {name: value for name, value in config.items() if name != "word_dropout"}

@@ -72,6 +72,13 @@ def test_a_read_only_output_is_not_replaced(bulk, write_input, out):
     assert output.exists()
 
 
+def test_a_read_only_output_outlives_a_change_of_its_input(bulk, write_input, out, tagged_ids):
+    bulk(write_input("a.jsonl", 1))
+    next(out.glob("*.jsonl")).chmod(0o444)
+    assert "is read-only" in bulk(write_input("a.jsonl", 2))[2]
+    assert tagged_ids(out / ".outdated") == ["a.jsonl:0"]
+
+
 def test_an_output_in_a_bucket_is_moved_aside_too(bulk, bucket):
     bucket.update({f"memory://b/in/{name}.jsonl": b'{"text": "p50"}\n' for name in "ab"})
     bulk("memory://b/in/", output="memory://b/out")

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from bioner_tf.bulk import citations, model
+from bioner_tf.bulk import citations, model, storage
 
 
 @pytest.fixture(autouse=True)
@@ -107,3 +107,27 @@ def test_any_history_of_files_gives_what_they_say_now(bulk, pubmed, out):
         assert bulk(path.parent)[0] == 0
         if len(files) > 1:
             assert results(out) == sorted(expected.items())
+
+
+@pytest.mark.parametrize("update_goes", [False, True])
+def test_a_stopped_run_goes_on_with_the_files_that_it_did_not_name(
+    bulk, pubmed, out, monkeypatch, update_goes
+):
+    """The run stops just as the baseline's new output is to get its name."""
+    move = storage.move
+
+    def stop(source, destination):
+        if destination.startswith(f"{out}/pubmed26n0001"):
+            raise OSError("stopped")
+        move(source, destination)
+
+    bulk(pubmed(1, [1, 2]), first := pubmed(2, [2]))
+    if update_goes:
+        first.unlink()
+    second = pubmed(3, [1])
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "move", stop)
+        assert "stopped" in bulk(second)[2]
+    assert bulk(second)[0] == 0
+    assert results(out) == [("1", "3"), ("2", "1" if update_goes else "2")]
+    assert not (out / ".receipts/owed").exists()
