@@ -86,3 +86,20 @@ def test_a_finished_run_is_recognised_and_left_alone(train_as, tmp_path, run):
     ).read_bytes()
     with pytest.raises(BionerError, match=r"another run \(recipe \w+, not text"):
         train_as(Path(run).name, folder, recipe="text")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda manifest: manifest["provenance"].clear(),
+        lambda manifest: manifest["provenance"].pop("epochs"),
+        lambda manifest: manifest["provenance"]["train"].update(rate=1),
+        lambda manifest: manifest.update(calibration=[float("nan"), 0]),
+    ],
+)
+def test_an_edited_manifest_is_named_as_damaged(train_as, tmp_path, damage):
+    folder = shutil.copytree(RELEASED / "0.4.0/paper/model", tmp_path / "run")
+    damage(manifest := json.loads((folder / "model.json").read_bytes()))
+    (folder / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(BionerError, match=r"model\.json: the file is damaged"):
+        train_as("paper", folder)

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -65,6 +66,8 @@ def load_model(model: str | os.PathLike[str] | None = None) -> Model:
     with reading(folder / MANIFEST):
         config = ModelConfig(**manifest["config"])
         slope, intercept = map(float, manifest["calibration"])
+        if not math.isfinite(slope + intercept):
+            raise ValueError("the calibration is not two finite numbers")
         provenance, checksums = dict(manifest["provenance"]), dict(manifest["checksums"])
     with reading(folder / VOCABULARY) as path:
         names = migrations.vocabulary(json.loads(path.read_bytes()))

@@ -12,7 +12,7 @@ from bioner_tf.model.graph import Found
 from bioner_tf.model.model import Model
 from bioner_tf.model.pipeline import Pipeline
 from bioner_tf.stages.long_texts import FindInTexts, find_in_short_calls
-from bioner_tf.text.batching import passage_offsets
+from bioner_tf.text.batching import passage_offsets, untokenised_passages
 
 _SENTENCES_A_CALL = 4096
 
@@ -56,12 +56,7 @@ class EntityStage:
         ]
 
     def _in_texts(self, documents: Sequence[Document]) -> Iterator[_Record]:
-        passages = [
-            (index, start, document.text[start:end])
-            for index, document in enumerate(documents)
-            if document.sentences is None
-            for start, end in passage_offsets(document)
-        ]
+        passages = untokenised_passages(documents)
         texts = [text for _, _, text in passages]
         if not any(texts):
             return

@@ -55,6 +55,20 @@ def passage_offsets(document: Document) -> list[Offsets]:
     return [(start, end) for start, end in stretches if text[start:end].strip(" \n")]
 
 
+def untokenised_passages(documents: Iterable[Document]) -> list[tuple[int, int, str]]:
+    """The texts for the tokeniser, each with its document's position and its offset in that.
+
+    Args:
+        documents: those that already have sentences are passed over.
+    """
+    return [
+        (index, start, document.text[start:end])
+        for index, document in enumerate(documents)
+        if document.sentences is None
+        for start, end in passage_offsets(document)
+    ]
+
+
 def encode_texts(texts: Iterable[str]) -> tf.Tensor:
     """A lone surrogate becomes one `?`, so offsets still index the original."""
     return tf.constant([text.encode(errors="replace") for text in texts], tf.string)

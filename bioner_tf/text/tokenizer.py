@@ -15,7 +15,7 @@ import tensorflow as tf
 
 from bioner_tf.core.documents import Document, Offsets
 from bioner_tf.text import ragged
-from bioner_tf.text.batching import encode_texts, in_batches, passage_offsets
+from bioner_tf.text.batching import encode_texts, in_batches, untokenised_passages
 from bioner_tf.text.folding import MAX_TOKEN_CHARACTERS, fold, folds
 from bioner_tf.text.lines import Lines, ends_without_stop
 from bioner_tf.text.unicode import TABLE_SIZE, Kind, kinds
@@ -65,10 +65,13 @@ class Tokenizer(tf.Module):
 
     Args:
         joiners: characters that stay inside a token when letters or digits surround them.
+        reads_layout: a heading or a list item ends a sentence. Otherwise only punctuation and
+            blank lines do.
     """
 
-    def __init__(self, joiners: str = "") -> None:
+    def __init__(self, joiners: str = "", reads_layout: bool = True) -> None:
         super().__init__()
+        self._reads_layout = reads_layout
         self._classes = tf.constant(_character_classes(""))
         # A table of its own, since a full stop that joins `0.5` still ends a sentence.
         self._joins = tf.constant(_character_classes(joiners) == _JOINER) if joiners else None
@@ -107,10 +110,12 @@ class Tokenizer(tf.Module):
             lines = _lines(scan, firsts, has_gap, opens_paragraph, follows_stop)
             return tf.gather(firsts, ragged.places_of(ends_without_stop(lines)) + 1)
 
-        # Most texts have no line break in doubt, and a short call would notice the extra ops.
-        is_in_doubt = tf.reduce_any((line_breaks > 0) & ~opens_paragraph & ~follows_stop)
-        follows_item = tf.cond(is_in_doubt, follow_items, lambda: tf.zeros([0], tf.int32))
-        opens = opens_paragraph | follows_stop | ragged.flags_at(follows_item, count)
+        opens = opens_paragraph | follows_stop
+        if self._reads_layout:
+            # Most texts have no line break in doubt, and a short call would notice the extra ops.
+            is_in_doubt = tf.reduce_any((line_breaks > 0) & ~opens)
+            follows_item = tf.cond(is_in_doubt, follow_items, lambda: tf.zeros([0], tf.int32))
+            opens |= ragged.flags_at(follows_item, count)
 
         merit = tf.cast(has_gap, tf.int32) * (1 + tf.cast(previous_class == _PAUSE, tf.int32))
         return self._tokens(scan), window_lengths(opens, merit)
@@ -191,21 +196,21 @@ def window_lengths(opens: tf.Tensor, merit: tf.Tensor) -> tf.Tensor:
     return tf.concat([firsts, [count]], 0)[1:] - firsts
 
 
-def tokenize_documents(documents: Iterable[Document], joiners: str = "") -> Iterator[Document]:
+def tokenize_documents(
+    documents: Iterable[Document], joiners: str = "", reads_layout: bool = True
+) -> Iterator[Document]:
     """Fill in `sentences` where a document has none. No sentence runs out of its passage.
 
     Args:
         documents: read a batch ahead. A fault among them comes after the documents before it.
         joiners: as for `Tokenizer`.
+        reads_layout: as for `Tokenizer`. Without it, passages end no sentence either.
     """
-    tokenizer = Tokenizer(joiners)
+    tokenizer = Tokenizer(joiners, reads_layout)
     for batch in in_batches(documents):
-        parts = [
-            (index, start, document.text[start:end])
-            for index, document in enumerate(batch)
-            if document.sentences is None
-            for start, end in passage_offsets(document)
-        ]
+        parts = untokenised_passages(
+            batch if reads_layout else [dataclasses.replace(d, passages=()) for d in batch]
+        )
         tokens, lengths = tokenizer.sentences(encode_texts(text for _, _, text in parts))
         rows, lengths = tokens.rows.numpy(), lengths.numpy()
         origins = np.array([start for _, start, _ in parts], np.int32)[rows]

@@ -3,7 +3,7 @@
 import contextlib
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from bioner_tf.model.folder import read_manifest
 
 FORMAT_VERSION = 2
 CHECKPOINT = "checkpoint.npz"
-_REMEDY = "delete it to train from the start"
+_REMEDY = "name a new folder to train from the start"
 _OWN_FILES = (CHECKPOINT, *MODEL_FILES)
 _SETTINGS: dict[str, ModelConfig | TrainConfig] = {"model": ModelConfig(), "train": TrainConfig()}
 
@@ -56,12 +56,23 @@ def claim_folder(folder: Path) -> Iterator[None]:
         yield
 
 
-def stored_identity(folder: Path) -> dict[str, Any] | None:
-    """The `Job.identity` of the folder's run, if that has finished an epoch."""
-    if (folder / MANIFEST).is_file():
-        return read_manifest(folder)["provenance"]
-    record, _ = _read_checkpoint(folder)
-    return record["identity"] if record["history"] else None
+def stored_settings(folder: Path) -> tuple[ModelConfig, TrainConfig] | None:
+    """The settings that the run in `folder` began with, if that has finished an epoch.
+
+    They are the recipe's as it was then, before `--frozen-vectors` changed them.
+    """
+    if (path := folder / MANIFEST).is_file():
+        record = read_manifest(folder)
+        key = "provenance"
+    else:
+        path, key = folder / CHECKPOINT, "identity"
+        record, _ = _read_checkpoint(folder)
+        if not record["history"]:
+            return None
+    with reading(path, _REMEDY):
+        identity = record[key]
+        shape, config = ModelConfig(**identity["model"]), TrainConfig(**identity["train"])
+    return replace(shape, frozen_words=False) if identity.get("frozen_vectors") else shape, config
 
 
 def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:
@@ -103,7 +114,8 @@ def restore_checkpoint(
     with reading(folder / CHECKPOINT, _REMEDY):
         for name, variable in state.items():
             variable.assign(arrays[name])
-    best = {n.removeprefix("best/"): array for n, array in arrays.items() if n.startswith("best/")}
+        names = (name.removeprefix("weights/") for name in state if name.startswith("weights/"))
+        best = {name: arrays[f"best/{name}"] for name in names}
     return Progress(record["history"], best)
 
 
@@ -114,4 +126,5 @@ def _read_checkpoint(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray
         arrays = read_arrays(path)
         record = json.loads(arrays.pop("record").item())
         check_version(record["format_version"], FORMAT_VERSION, path)
-        return migrations.checkpoint(record, arrays)
+        record, arrays = migrations.checkpoint(record, arrays)
+        return {"identity": record["identity"], "history": record["history"]}, arrays

@@ -96,8 +96,12 @@ def prepare_examples(
     if untaught := sorted(_labels(held_out) - _labels(train)):
         logger.warning("only validation has the labels %s, so none is learnt", ", ".join(untaught))
     labels = _labels(train) | _labels(held_out)
-    sentences = (_plainly(part.sentences, labels) for part in (train, held_out))
-    examples = Examples(next(sentences), next(sentences), held_out.unreachable)
+    _check_stated_labels([*corpora, *filter(None, [validation])], labels)
+    examples = Examples(
+        _simplify_labels(_mark_unmarked(train.sentences, labels), labels),
+        _simplify_labels(held_out.sentences, labels),
+        held_out.unreachable,
+    )
     if examples.has_marks:
         return examples
     # A model that learns no marks is shown none when it tags.
@@ -121,7 +125,7 @@ def _groups(
             dataclasses.replace(d, entities=tuple(e for e in d.entities if e.label in labels))
             for d in documents
         ]
-    groups = []
+    groups, unreachable = [], 0
     for document, sentences, lost in cut_documents(documents, config, splits_tokens, corpus.soft):
         if any(len(sentence.tokens) > MAX_TRAINING_TOKENS for sentence in sentences):
             raise BionerError(
@@ -131,12 +135,18 @@ def _groups(
         if sentences:
             ends = [offsets[-1][1] for offsets in document.sentences or ()]
             lost = [entity for entity in lost if labels is None or entity.label in labels]
+            # The reader has already warned of those that do not match their text.
+            unreachable += len(set(lost).difference(unmatched([document])))
             groups.append(_Group([s._replace(labels=labels) for s in sentences], lost, ends))
     if not groups:
         raise BionerError(f"the {name} corpus is empty; give a file of annotated text")
-    # The reader has already warned of those that do not match their text.
-    if (count := sum(len(group.unreachable) for group in groups) - len(unmatched(documents))) > 0:
-        logger.warning(UNREACHABLE, count, sum(len(d.entities) for d in documents), name)
+    if labels is not None and not labels:
+        raise BionerError(
+            f"a {name} corpus has no entity, so it would count for nothing; "
+            "state the types that it is free of, as in Corpus(documents, labels=[...])"
+        )
+    if unreachable:
+        logger.warning(UNREACHABLE, unreachable, sum(len(d.entities) for d in documents), name)
     return groups
 
 
@@ -174,8 +184,31 @@ def _labels(group: _Group) -> set[str]:
     return {span.label for sentence in group.sentences for span in sentence.spans}
 
 
-def _plainly(sentences: list[Sentence], labels: set[str]) -> list[Sentence]:
-    """A corpus that marks all of the model's labels leaves nothing open, which trains quicker."""
+def _check_stated_labels(corpora: Sequence[Corpus], labels: set[str]) -> None:
+    """A misspelt label would leave all the entities of the right one out."""
+    stated = {label for corpus in corpora for label in corpus.labels or ()}
+    if unknown := sorted(stated - labels):
+        raise BionerError(
+            f"no corpus has an entity to learn of the stated labels {unknown}; "
+            "check their spelling, or leave them out"
+        )
+
+
+def _mark_unmarked(sentences: list[Sentence], labels: set[str]) -> list[Sentence]:
+    """Let every sentence mark those of the model's `labels` that none does.
+
+    Only validation has such a label. If training left it open everywhere, nothing would tell the
+    model not to predict it.
+    """
+    marked = {sentence.labels for sentence in sentences}
+    unmarked = labels.difference(*(labels if each is None else each for each in marked))
+    if not unmarked:
+        return sentences
+    return [s._replace(labels=frozenset(unmarked.union(s.labels or ()))) for s in sentences]
+
+
+def _simplify_labels(sentences: list[Sentence], labels: set[str]) -> list[Sentence]:
+    """A sentence that marks all the model's `labels` gets None for them, which trains quicker."""
     return [s._replace(labels=None) if s.labels and s.labels >= labels else s for s in sentences]
 
 

@@ -29,6 +29,7 @@ class Job:
         vectors: pretrained word vectors, for a shape that has them.
         extra_words: more words that get a row of a trained table. Training never sees them.
         parent: a model to fine-tune.
+        frozen_by_option: the user froze the vectors, not the recipe, and must again to resume.
     """
 
     examples: Examples
@@ -37,6 +38,7 @@ class Job:
     vectors: WordVectors | None = None
     extra_words: Sequence[str] = ()
     parent: Model | None = None
+    frozen_by_option: bool = False
 
     def coverage(self, vocabulary: Vocabulary) -> float:
         """The share of the tokens that have a pretrained vector, as this vocabulary spells them."""
@@ -57,7 +59,7 @@ class Job:
             "corpus": hashlib.sha256(corpus.encode()).hexdigest(),
             "vectors": vectors,
             "parent": self.parent and _digest(self.parent),
-        }
+        } | ({"frozen_vectors": True} if self.frozen_by_option else {})
 
 
 def corpus_vectors(
@@ -73,7 +75,7 @@ def corpus_vectors(
 
 def vectors_of(model: Model) -> WordVectors:
     """A model's own pretrained vectors, under the name of the file that they came from."""
-    source = model.provenance["vectors"]
+    source = model.provenance.get("vectors") or {"name": "the model's own", "sha256": ""}
     table = model.network.encoder.word_table.numpy()[1:]
     return WordVectors(model.vocabulary.words, table, source["name"], source["sha256"])
 

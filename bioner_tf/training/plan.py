@@ -10,7 +10,7 @@ from bioner_tf.core.corpus import Corpus
 from bioner_tf.core.errors import BionerError
 from bioner_tf.model.folder import load_model
 from bioner_tf.model.model import Model
-from bioner_tf.training.checkpoint import stored_identity
+from bioner_tf.training.checkpoint import stored_settings
 from bioner_tf.training.examples import Examples, prepare_examples
 from bioner_tf.training.job import Job, corpus_vectors, vectors_of
 from bioner_tf.vectors.tables import WordVectors
@@ -36,11 +36,11 @@ def plan_job(
     if shape.pretrained_words and not (vectors or ancestor):
         config = replace(config, adapts_case=True)  # as the bundled vectors need
     shape, config = _as_stored(shape, config, folder)
-    if frozen_vectors:
+    if frozen_by_option := frozen_vectors and not shape.frozen_words:
         shape = replace(shape, frozen_words=True)
     examples = prepare_examples(corpora, validation, config, shape.splits_tokens)
     table = _vectors(vectors, ancestor, examples, config) if shape.pretrained_words else None
-    return Job(examples, shape, config, table, parent=ancestor)
+    return Job(examples, shape, config, table, parent=ancestor, frozen_by_option=frozen_by_option)
 
 
 def _as_stored(
@@ -50,11 +50,11 @@ def _as_stored(
 
     What the user's options set stays, so that other options are still refused as another run.
     """
-    if (stored := stored_identity(folder)) is None:
+    if (stored := stored_settings(folder)) is None:
         return shape, config
     variant = {name: getattr(shape, name) for name in ("pretrained_words", "characters", "crf")}
     options = {name: getattr(config, name) for name in ("recipe", "epochs", "seed")}
-    return ModelConfig(**stored["model"] | variant), TrainConfig(**stored["train"] | options)
+    return replace(stored[0], **variant), replace(stored[1], **options)
 
 
 def _vectors(

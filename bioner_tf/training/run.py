@@ -14,7 +14,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import claim_tensorflow, start_tensorflow
 from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats import ReadOptions, read_annotated
-from bioner_tf.files.stored import model_folder
+from bioner_tf.files.stored import MANIFEST, model_folder, reading
 from bioner_tf.training.devices import make_strategy
 
 logger = logging.getLogger(__name__)
@@ -98,21 +98,23 @@ def train(
     devices = make_strategy(strategy)
     job = plan_job(read, held_out, shape, config, folder, vectors, frozen_vectors, parent)
     model = fit(job, folder, devices)
-    history, best = model.provenance["epochs"], model.provenance["best_epoch"]
-    if not (f1 := history[best - 1]["validation_f1"]):
+    with reading(folder / MANIFEST):
+        history, best = model.provenance["epochs"], model.provenance["best_epoch"]
+        f1 = history[best - 1]["validation_f1"]
+    if not f1:
         logger.warning("the model finds no validation entity; train anew, longer or on more text")
     name = job.vectors.name if job.vectors else None
     return Trained(folder, f1, best, len(history), name, job.coverage(model.vocabulary))
 
 
 def _sources(corpora: Source | Iterable[Source]) -> list[Source]:
+    """One item for each corpus. Documents that stand loose in the list form one together."""
     if isinstance(corpora, str | os.PathLike | Corpus):
         return [corpora]
     items = list(corpora)
     documents = [item for item in items if isinstance(item, Document)]
-    if len(documents) == len(items):
-        return [documents]
-    return [[item] if isinstance(item, Document) else item for item in items]
+    others = [item for item in items if not isinstance(item, Document)]
+    return [*others, documents] if documents or not others else others
 
 
 def _corpus(source: Source, format: str | ReadOptions | None) -> Corpus:

@@ -1,20 +1,17 @@
 """From an annotated document to the sentences that the network learns from."""
 
 import dataclasses
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bioner_tf.core.config import TrainConfig
 from bioner_tf.core.documents import Document, Entity, Sentence, Span
+from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats.common.records import unmatched
 from bioner_tf.text.batching import encode_texts
 from bioner_tf.text.joins import join_marks
 from bioner_tf.text.tokenizer import Tokenizer, tokenize_documents
-
-_BREAK = r"(?:\r\n|[\n\r\v\f\x85\u2028\u2029])"
-_LONE_LINE_BREAK = re.compile(rf"(?<!\s)[^\S\n\r]*+{_BREAK}[^\S\n\r]*+(?!\s)")
 
 
 class Cut(NamedTuple):
@@ -36,12 +33,11 @@ def cut_documents(
         splits_tokens: cut a document's own tokens further, as running text is cut.
         soft: keep each entity's score as a probability, and let entities overlap.
     """
-    if not config.reads_layout:
-        documents = [_without_layout(document) for document in documents]
     marked: Sequence[set[int]] = [set()] * len(documents)
     if splits_tokens:
         documents, marked = _split_own_tokens(documents)
-    for document, starts in zip(tokenize_documents(documents), marked, strict=True):
+    tokenised = tokenize_documents(documents, reads_layout=config.reads_layout)
+    for document, starts in zip(tokenised, marked, strict=True):
         sentences, unreachable = _soft_sentences(document) if soft else to_sentences(document)
         if starts and config.marks_joins:
             sentences = [
@@ -49,12 +45,6 @@ def cut_documents(
                 for sentence, offsets in zip(sentences, document.sentences or (), strict=True)
             ]
         yield Cut(document, sentences, [*unreachable, *unmatched([document])])
-
-
-def _without_layout(document: Document) -> Document:
-    """Only punctuation and blank lines then end a sentence. No offset moves."""
-    text = _LONE_LINE_BREAK.sub(lambda gap: " " * len(gap[0]), document.text)
-    return dataclasses.replace(document, text=text, passages=())
 
 
 def _split_own_tokens(documents: Sequence[Document]) -> tuple[list[Document], list[set[int]]]:
@@ -85,6 +75,10 @@ def _soft_sentences(document: Document) -> tuple[list[Sentence], list[Entity]]:
     sentences, _ = to_sentences(dataclasses.replace(document, entities=()))
     offsets = document.sentences or ()
     scores = {(e.start, e.end, e.label): e.score for e in document.entities}
+    if wrong := [s for s in scores.values() if s is not None and not 0 <= s <= 1]:
+        raise BionerError(
+            f"document {document.id} has the score {wrong[0]}; give probabilities from 0 to 1"
+        )
     guesses: list[dict[Span, float]] = [{} for _ in sentences]
     left = list(document.entities)
     while left:  # Each round takes entities that do not overlap one another.

@@ -143,3 +143,38 @@ def test_an_annotation_that_misses_its_text_counts_against_recall(tmp_path):
     (tmp_path / "a.pubtator").write_text("1|t|p53 acts\n1\t0\t3\tp53\tgene\n1\t4\t7\tp63\tgene\n")
     examples = prepare_corpus([document(1)], read_inputs(tmp_path / "a.pubtator"), BY_DOCUMENTS)
     assert [entity.text for entity in examples.unreachable] == ["p63"]
+
+
+def test_a_label_that_only_validation_has_is_ruled_out_in_training():
+    """Left open in every sentence, it would be predicted at random."""
+    both = Document("b", "aspirin p53", (Entity(0, 7, "drug", ""), Entity(8, 11, "gene", "")))
+    cell = Document("c", "HeLa", (Entity(0, 4, "cell", ""),))
+    corpora = [Corpus([document(1, sentences=1)]), Corpus([cell])]
+    examples = prepare_examples(corpora, Corpus([both]), BY_DOCUMENTS)
+    assert [s.labels for s in examples.train] == [{"gene", "drug"}, {"cell", "drug"}]
+
+
+def test_a_corpus_without_entities_must_state_its_labels():
+    genes, plain = Corpus([document(1)]), [Document("p", "Nothing here.")]
+    with pytest.raises(BionerError, match="has no entity, so it would count for nothing"):
+        prepare_examples([genes, Corpus(plain)], genes, BY_DOCUMENTS)
+    last = prepare_examples([genes, Corpus(plain, ["gene"])], genes, BY_DOCUMENTS).train[-1]
+    assert last == Sentence(("Nothing", "here", "."))
+
+
+def test_a_misspelt_label_and_a_score_that_is_no_probability_are_refused():
+    genes = Corpus([document(1)])
+    with pytest.raises(BionerError, match=r"stated labels \['Drugs'\]"):
+        prepare_examples([Corpus([document(1)], ["gene", "Drugs"])], genes, BY_DOCUMENTS)
+    teacher = Corpus([Document("t", "p53", (Entity(0, 3, "gene", "p53", 87),))], soft=True)
+    with pytest.raises(BionerError, match="document t has the score 87"):
+        prepare_examples([teacher], genes, BY_DOCUMENTS)
+
+
+@pytest.mark.parametrize(
+    ("gap", "sentences"),
+    [("\n", 1), ("\r\n", 1), ("\u2028", 1), ("\f", 1), ("\n\f", 2), ("\n\u200b\n", 2)],
+)
+def test_without_layout_only_two_line_breaks_end_a_heading(gap, sentences):
+    corpus = [Document("1", f"p53{gap}Results", (Entity(0, 3, "gene", "p53"),))]
+    assert len(prepare_corpus(corpus, corpus, TrainConfig(reads_layout=False)).train) == sentences

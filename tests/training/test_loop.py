@@ -127,7 +127,7 @@ def test_other_peoples_folders_are_refused(tiny_job, tmp_path):
 
 def test_a_damaged_checkpoint_names_the_remedy(tiny_job, tmp_path):
     (tmp_path / checkpoint.CHECKPOINT).write_bytes(b"PK")
-    with pytest.raises(BionerError, match=r"checkpoint.npz: .*delete it"):
+    with pytest.raises(BionerError, match=r"checkpoint.npz: .*name a new folder"):
         loop.fit(tiny_job("paper", "blstm"), tmp_path)
 
 

@@ -66,6 +66,10 @@ def test_the_paper_recipe_trains_its_vectors_unless_they_are_frozen(tmp_path, fr
     table = Tagger.load(done).model.network.encoder.word_table.numpy()
     assert (table.tolist() == [[0, 0], [1, 2]]) == frozen
     assert (table[1].tolist() == [1, 2]) == frozen
+    options["vectors"] = tmp_path / "v.txt"
+    assert train(marking("gene"), done, **options) == done
+    with pytest.raises(BionerError, match=f"another run .frozen_words {frozen}, not"):
+        train(marking("gene"), done, **options | {"frozen_vectors": not frozen})
 
 
 @pytest.mark.parametrize(
