@@ -101,5 +101,5 @@ class EntityComponent:
 def make_component(
     nlp: Language, name: str, model: str, min_score: float, set_ents: bool
 ) -> EntityComponent:
-    """spaCy's factory. The arguments after `nlp` are those of `EntityComponent`."""
+    """spaCy's factory. `nlp` is not used, and `EntityComponent` describes the other arguments."""
     return EntityComponent(name, model, min_score, set_ents)

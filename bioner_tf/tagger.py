@@ -17,7 +17,7 @@ from bioner_tf.core.runtime import claim_tensorflow, tagging_threads
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.frames import DataFrame, to_frame
 from bioner_tf.data.given import as_documents
-from bioner_tf.files.stored import BUNDLED_MODELS, model_folder
+from bioner_tf.files.stored import BUNDLED_MODELS, bundled_name, model_folder
 from bioner_tf.model.folder import load_model, save_model
 from bioner_tf.model.model import Model
 from bioner_tf.stages import chain
@@ -55,8 +55,8 @@ class Tagger:
                 "jnlpba".
         """
         claim_tensorflow()
-        tagger, path = cls(load_model(folder)), model_folder(folder)
-        tagger._pickled = next((name for name, at in BUNDLED_MODELS.items() if at == path), None)
+        tagger = cls(load_model(folder))
+        tagger._pickled = bundled_name(model_folder(folder))
         return tagger
 
     @property
@@ -183,7 +183,8 @@ def _run_batches(
             if batch is None:
                 break
             sizes = [len(document.text) for document in batch]
-            # A short job needs no thread. A very long text must be on this one for Ctrl-C to work.
+            # A short job is not worth a thread. A very long text is run by the caller's own
+            # thread, since Ctrl-C interrupts no other.
             if (number == 0 and sum(sizes) < BATCH_CHARACTERS / 2) or max(sizes) > BATCH_CHARACTERS:
                 yield from finished()
                 yield from run(batch)

@@ -15,7 +15,13 @@ from typing import TYPE_CHECKING, Self
 
 from bioner_tf.bulk import storage
 from bioner_tf.core.errors import BionerError
-from bioner_tf.files.stored import BUNDLED_MODELS, MODEL_FILES, NOT_A_MODEL, model_folder
+from bioner_tf.files.stored import (
+    BUNDLED_MODELS,
+    MODEL_FILES,
+    NOT_A_MODEL,
+    bundled_name,
+    model_folder,
+)
 
 if TYPE_CHECKING:
     from bioner_tf import Tagger
@@ -45,8 +51,7 @@ class StoredModel:
         """
         if model is None or storage.is_local(model):
             folder = model_folder(model)
-            names = (name for name, bundled in BUNDLED_MODELS.items() if bundled == folder)
-            location = next(names, storage.locate(str(folder)))
+            location = bundled_name(folder) or storage.locate(str(folder))
         else:
             location = storage.locate(model)
         return cls(location, _checksum(_folder(location)))

@@ -14,7 +14,7 @@ from bioner_tf.data.scoring import Scores
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
-    """Add `--format` and the other options about the input. `read_options` gathers them."""
+    """Give `parser` `--format` and the other options about the input. See `read_options`."""
     _add_format_choice(
         parser, "--format", formats.READABLE, "of the input (default: by its name and content)"
     )
@@ -36,13 +36,14 @@ def add_format_option(parser: argparse.ArgumentParser) -> None:
 
 
 def read_options(args: argparse.Namespace) -> formats.ReadOptions:
-    """What to pass to `read_inputs`, `read_annotated` or `read_stream` as their `format`."""
+    """The options about the input in `args`, to pass to any reader as its `format`."""
     if args.encoding:
         find_encoding(args.encoding)  # A mistyped name is refused once, before any work.
     return formats.ReadOptions(args.format, args.encoding, args.text_column, args.id_column)
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
+    """Give `parser` `--to` and `--output`, which `write_output` follows."""
     _add_format_choice(
         parser,
         "--to",
@@ -57,6 +58,7 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
+    """Give `parser` `--model`."""
     parser.add_argument(
         "--model",
         metavar="MODEL",
@@ -66,6 +68,8 @@ def add_model_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_min_score_option(parser: argparse.ArgumentParser) -> None:
+    """Give `parser` `--min-score`."""
+
     def probability(text: str) -> float:
         if not 0 <= float(text) <= 1:
             raise argparse.ArgumentTypeError(f"{text} is not a probability from 0 to 1")
@@ -81,11 +85,12 @@ def add_min_score_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
+    """Give `parser` `--json`, which `print_scores` follows."""
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
 
 
 def write_output(documents: Iterable[Document], args: argparse.Namespace) -> None:
-    """Write as `--to` and `--output` say, and never over one of `args.inputs`."""
+    """Write `documents` as `--to` and `--output` say, and never over one of `args.inputs`."""
     format = formats.output_format(args.output, args.to)
     if formats.needs_tokens(format):
         documents = tokenised(documents)
@@ -93,11 +98,12 @@ def write_output(documents: Iterable[Document], args: argparse.Namespace) -> Non
 
 
 def print_scores(scores: Scores, args: argparse.Namespace) -> None:
+    """Print `scores` as a table, or as JSON if `args.json` is set."""
     print(json.dumps(scores.as_json(), indent=1) if args.json else printable(scores.table()))
 
 
 def tokenised(documents: Iterable[Document]) -> Iterator[Document]:
-    """Load the tokeniser, and TensorFlow with it, only once a document needs it."""
+    """The `documents` with their sentences. TensorFlow is loaded only once one lacks them."""
     documents = iter(documents)
     for document in documents:
         if document.sentences is None:

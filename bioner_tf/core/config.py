@@ -12,42 +12,78 @@ TAG_RULES: tuple[TagRule, ...] = get_args(TagRule.__value__)
 
 @dataclass(frozen=True)
 class ModelConfig:
-    """The network's shape."""
+    """The network's shape.
 
-    pretrained_words: bool = True  # the table starts from a file's vectors, or else at random
-    frozen_words: bool = False  # training leaves the file's vectors as they are
+    Args:
+        pretrained_words: the word table starts from a file's vectors. Otherwise it starts at
+            random.
+        frozen_words: training leaves those vectors as they are.
+        characters: a BiLSTM reads each word's spelling.
+        crf: a CRF chooses the tags together. Otherwise each token has a softmax of its own.
+        word_dim: the width of a random word table. Pretrained vectors bring their own.
+        char_dim: the size of a character's vector.
+        char_units: the size of each direction of the character BiLSTM.
+        word_units: the size of each direction of the word BiLSTM.
+        dropout: the rate, before and after the word BiLSTM.
+        constrained: decode only legal IOBES paths.
+        splits_tokens: cut a corpus's own tokens at punctuation, as running text is cut.
+    """
+
+    pretrained_words: bool = True
+    frozen_words: bool = False
     characters: bool = True
     crf: bool = True
-    word_dim: int = 300  # of the random table; pretrained vectors bring their own width
+    word_dim: int = 300
     char_dim: int = 100
     char_units: int = 100
     word_units: int = 300
     dropout: float = 0.5
-    constrained: bool = False  # decode legal IOBES only
-    splits_tokens: bool = False  # cut a corpus's own tokens at punctuation, as running text is
+    constrained: bool = False
+    splits_tokens: bool = False
 
 
 @dataclass(frozen=True)
 class TrainConfig:
-    """How the network is fitted."""
+    """How the network is fitted.
 
-    recipe: str = "paper"  # the name of the one that these settings started from
+    Args:
+        recipe: the name of the recipe that these settings started from.
+        learning_rate: Adam's, in the first epoch.
+        decay: multiplies the learning rate after each epoch.
+        batch_size: the number of sentences in an update.
+        epochs: the most to run.
+        patience: stop after this many epochs without a better validation F1.
+        averaged_steps: validate and keep a moving average of the weights over about this many
+            updates. 0 keeps the last weights.
+        next_word_weight: the weight of the loss for guessing the next word, beside the tagger's.
+        min_epoch_batches: an epoch repeats a corpus that gives fewer batches than this.
+        validation_share: how much of each corpus is held out, where no validation corpus is given.
+        split_by: whether sentences or whole documents are held out.
+        tag_rule: how the validation F1 counts ill-formed tags.
+        seed: sets the initial weights, dropout and the order of sentences.
+        frequent_words: how many rows to keep from the top of a vector file, beside the corpus's.
+        adapts_case: look words up in lower case if the vectors have no capitals.
+        marks_joins: where tokens are cut, show the network which pieces were one token.
+        reads_layout: in running text, titles, headings and list items end a sentence.
+    """
+
+    recipe: str = "paper"
     learning_rate: float = 0.001
-    decay: float = 0.9  # multiplies the rate after each epoch
+    decay: float = 0.9
     batch_size: int = 40
     epochs: int = 50
     patience: int = 10
-    averaged_steps: int = 0  # validate and keep a moving average of about this many updates
-    next_word_weight: float = 0.0  # of a language model's loss, beside the tagger's
-    min_epoch_batches: int = 1  # an epoch repeats a corpus that gives fewer
+    averaged_steps: int = 0
+    next_word_weight: float = 0.0
+    min_epoch_batches: int = 1
     validation_share: float = 0.2
     split_by: Literal["sentences", "documents"] = "sentences"
-    tag_rule: TagRule = "official"  # for the validation F1
+    tag_rule: TagRule = "official"
     seed: int = 1
-    frequent_words: int = 50_000  # rows kept from the top of a vector file, beside the corpus's
-    adapts_case: bool = False  # look words up in lower case where the vectors have no capitals
-    marks_joins: bool = False  # where tokens are cut, show the network which pieces were one
-    reads_layout: bool = True  # in running text, titles, headings and list items end a sentence
+    frequent_words: int = 50_000
+    adapts_case: bool = False
+    marks_joins: bool = False
+    reads_layout: bool = True
 
     def __post_init__(self) -> None:
         for name in ("epochs", "patience", "batch_size"):

@@ -127,7 +127,13 @@ class Document:
 
 
 class Span(NamedTuple):
-    """An entity counted in tokens of one sentence; `end` is exclusive."""
+    """An entity counted in the tokens of one sentence.
+
+    Args:
+        start: the position of its first token.
+        end: the position after its last token.
+        label: its type.
+    """
 
     start: int
     end: int

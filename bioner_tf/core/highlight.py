@@ -20,6 +20,8 @@ MARK_STYLE = """
 
 
 class Colour(NamedTuple):
+    """A label's colour."""
+
     hue: int  # for pages
     ansi: int  # the nearest that a terminal has
 
@@ -40,6 +42,7 @@ class Marked(Protocol):
 
 
 def html_text(text: str, entities: Iterable[Marked]) -> str:
+    """`text` as HTML, with its `entities` marked. The page must include `MARK_STYLE`."""
     parts = []
     for run, inside, ending in runs(text, entities):
         markup = html.escape(run)
@@ -54,6 +57,7 @@ def html_text(text: str, entities: Iterable[Marked]) -> str:
 
 
 def label_colour(label: str) -> Colour:
+    """The colour of `label`, which is the same in every run."""
     checksum = zlib.crc32(label.encode(errors="replace"))
     return Colour(*_COLOURS[_FIXED_COLOURS.get(label, checksum % len(_COLOURS))])
 
@@ -61,7 +65,14 @@ def label_colour(label: str) -> Colour:
 def runs(
     text: str, entities: Iterable[Marked]
 ) -> Iterator[tuple[str, Marked | None, list[Marked]]]:
-    """Cut the text at every border: each run, its innermost entity, and those that end with it."""
+    """Cut a text at every border of an entity.
+
+    Each stretch comes with the innermost entity that covers it, and those that end with it.
+
+    Args:
+        text: the document's.
+        entities: may overlap, or be discontinuous.
+    """
     opening: defaultdict[int, list[tuple[int, Marked]]] = defaultdict(list)
     ending: defaultdict[int, list[Marked]] = defaultdict(list)
     borders = {len(text)}

@@ -6,5 +6,5 @@ _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey."""
+    """`text` with each character that a terminal would obey written as an escape."""
     return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)

@@ -12,6 +12,7 @@ def dedicate_process() -> None:
     """Tune an interpreter that runs nothing but our command. A user's program is left alone."""
     for name in _UNUSED_BY_COMMANDS:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]  # so importing it fails
-    gc.freeze()  # and so `start_tensorflow` freezes TensorFlow's objects
-    # Or the interpreter would spend its last moments searching the graphs for garbage.
+    # The garbage collector skips frozen objects. This tells `start_tensorflow` to freeze more.
+    gc.freeze()
+    # Otherwise the interpreter would search all the graphs for garbage before it exits.
     atexit.register(gc.freeze)

@@ -29,7 +29,11 @@ def tagging_threads() -> int:
 
 
 def claim_tensorflow() -> None:
-    """Call before running TensorFlow. A fork has none of its threads, so it would wait for ever."""
+    """Raise `BionerError` if this process was forked from one that had run TensorFlow.
+
+    Call it before running TensorFlow. A fork has none of TensorFlow's threads, so it would wait for
+    them for ever.
+    """
     global _running_in
     _running_in = _running_in or os.getpid()
     if _running_in != os.getpid():
@@ -65,7 +69,7 @@ def start_tensorflow() -> None:
     # The two directions of an LSTM run side by side faster than one op runs on two threads.
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", str(usable_cores()))
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(1, usable_cores() // 2)))
-    # Its native libraries log to the descriptor while they load, before they read the level.
+    # TensorFlow's native libraries write to standard error before they read the log level.
     with contextlib.ExitStack() as stack, open(os.devnull, "w") as nowhere:  # noqa: PTH123
         original = os.dup(2)
         stack.callback(os.close, original)
@@ -76,8 +80,9 @@ def start_tensorflow() -> None:
             stack.callback(gc.enable)
         with reporting_imports():
             importlib.import_module("tensorflow")
-        # Searching its objects takes a quarter of a second each time. A program that freezes
-        # objects gets these frozen too; in any other they go straight to the oldest generation.
+        # Each garbage collection that searches TensorFlow's objects takes a quarter of a second.
+        # Freezing hides them from the collector. Where the program does not use freezing itself,
+        # we unfreeze again, which leaves them in the oldest and least often searched generation.
         freezes = gc.get_freeze_count() > 0
         gc.freeze()
         if not freezes:

@@ -10,19 +10,19 @@ from bioner_tf.core.errors import BionerError
 _CHECKPOINTING = "__inference__traced_"
 
 # Listing the harmless ops is safer than listing the many that reach files, Python or a network.
+# These are the ones in today's exports, and in those of earlier releases.
 _HARMLESS_OPS = """
-Add AddV2 All Any ArgMax Assert BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Cumsum
-DestroyResourceOp EnsureShape Equal Exp ExpandDims Fill FloorDiv FloorMod GatherV2 Greater
-GreaterEqual HashTableV2 Identity If InvertPermutation IsFinite Less LessEqual Log LogSoftmax
-LogicalAnd LogicalNot LogicalOr LookupTableFindV2 LookupTableImportV2 LookupTableInsertV2
-LookupTableSizeV2 MatMul Max Maximum Min Minimum Mul MutableHashTableOfTensorsV2 Neg NoOp NotEqual
-OneHot OnesLike Pack Pad PartitionedCall Prod RaggedRange Range ReadVariableOp RealDiv Reshape
-ResourceGather ReverseSequence ReverseV2 ScatterNd SelectV2 Shape Sigmoid Size Slice Softmax Split
-SplitV Squeeze StatefulPartitionedCall StatelessIf StatelessWhile StaticRegexFullMatch StopGradient
-StridedSlice StringLower Sub Substr Sum Tanh TensorListConcatV2 TensorListFromTensor
+Add AddV2 All Any ArgMax Assert BatchMatMulV2 BiasAdd Cast ConcatV2 Const Cumsum DestroyResourceOp
+EnsureShape Equal Exp ExpandDims Fill FloorDiv FloorMod GatherV2 Greater GreaterEqual HashTableV2
+Identity If InvertPermutation IsFinite Less LessEqual Log LogSoftmax LogicalAnd LogicalNot LogicalOr
+LookupTableFindV2 LookupTableImportV2 LookupTableInsertV2 LookupTableSizeV2 MatMul Max Maximum
+Minimum Mul MutableHashTableOfTensorsV2 Neg NoOp NotEqual OneHot OnesLike Pack Pad Prod RaggedRange
+Range ReadVariableOp RealDiv Reshape ResourceGather ReverseSequence ScatterNd SelectV2 Shape Sigmoid
+Size Slice Split StatefulPartitionedCall StatelessIf StatelessWhile StaticRegexFullMatch
+StopGradient StridedSlice StringLower Sub Substr Sum Tanh TensorListConcatV2 TensorListFromTensor
 TensorListGetItem TensorListReserve TensorListSetItem TensorListSplit TensorListStack
-TensorScatterUpdate Tile TopKV2 Transpose UnicodeDecode UnicodeEncode Unique Unpack
-UnsortedSegmentSum UpperBound Where While ZerosLike
+TensorScatterUpdate TopKV2 Transpose UnicodeDecode UnicodeEncode Unique Unpack UnsortedSegmentSum
+UpperBound Where While ZerosLike
 """
 
 

@@ -66,7 +66,7 @@ class CpuSignatures:
         def spread(values: tf.Tensor) -> tf.Tensor:
             return tf.scatter_nd(tf.stack([rows, columns], 1), values, [batch, width])
 
-        # The padding gets the empty name, and every real token the one after its tag's id.
+        # Index 0 is the padding's empty name, so a real token's index is its tag's id plus 1.
         places = spread(ids) + tf.sequence_mask(lengths, width, tf.int32)
         return {"tags": tf.gather(["", *self._vocabulary.tags], places), "scores": spread(scores)}
 

@@ -29,23 +29,23 @@ _KNOWN_CHECKSUMS = {
 
 
 def model_manifest(manifest: Record, stored: bytes) -> Record:
-    """A `model.json` of any version, given parsed and as it is stored."""
+    """A `model.json` of any version. `manifest` is parsed from the bytes `stored`."""
     if manifest["format_version"] >= 4:
         return manifest
     return manifest | {
         "config": _model_config(manifest["config"]),
-        "provenance": run_identity(manifest["provenance"]),
+        "provenance": _run_identity(manifest["provenance"]),
         "checksums": _KNOWN_CHECKSUMS.get(hashlib.sha256(stored).hexdigest(), {}),
     }
 
 
 def vocabulary(names: Record) -> Record:
-    """A `vocabulary.json` of any version: 2 added `lower_case`, and 3 added `marks_joins`."""
+    """The `names` of any version's `vocabulary.json`. 2 added `lower_case`, and 3 `marks_joins`."""
     return {"lower_case": False, "marks_joins": False} | names
 
 
-def run_identity(identity: Record) -> Record:
-    """The settings of a run of a release before 0.5.0, with those that came later."""
+def _run_identity(identity: Record) -> Record:
+    """The `identity` of a run of a release before 0.5.0, with the settings that came later."""
     if "train" not in identity:  # A model that was saved without training.
         return identity
     train = _UNNAMED_TRAIN_SETTINGS | identity["train"]
@@ -55,10 +55,10 @@ def run_identity(identity: Record) -> Record:
 
 
 def checkpoint(record: Record, arrays: Arrays) -> tuple[Record, Arrays]:
-    """A checkpoint of any version. Version 1 numbered its arrays, where 2 names them."""
+    """A checkpoint's `record` and `arrays`, of any version. 1 numbered the arrays; 2 names them."""
     if record["format_version"] >= 2:
         return record, arrays
-    identity = run_identity(record["identity"])
+    identity = _run_identity(record["identity"])
     weights = _numbered_weights(identity["model"], identity["train"])
     state = [f"weights/{name}" for name in weights] + ["steps", "learning_rate"]
     if identity["train"]["averaged_steps"]:

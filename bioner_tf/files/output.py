@@ -61,7 +61,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def compression_of(path: Path) -> ModuleType | None:
-    """The module, such as `compression.gzip`, that a file's suffix stands for, if any."""
+    """The module, such as `compression.gzip`, that the suffix of `path` stands for, if any."""
     name = _COMPRESSIONS.get(path.suffix.lower())
     return importlib.import_module(f"compression.{name}") if name else None
 

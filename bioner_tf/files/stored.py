@@ -16,9 +16,11 @@ NOT_A_MODEL = "name a folder that `bioner train` has finished writing, not an ex
 
 
 def model_folder(model: str | os.PathLike[str] | None) -> Path:
-    """The folder that a bundled model's name, or a path, stands for. None is the default model.
+    """The folder that a model's name or path stands for.
 
-    A user's own model in a folder of that name comes first.
+    Args:
+        model: a folder, a bundled model's name, or None for the default model. A user's own model
+            in a folder of such a name comes first.
     """
     if model is None:
         return BUNDLED
@@ -27,7 +29,13 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
     return Path(model)
 
 
+def bundled_name(folder: Path) -> str | None:
+    """The name of the bundled model in `folder`, or None for any other folder."""
+    return next((name for name, own in BUNDLED_MODELS.items() if own == folder), None)
+
+
 def check_version(found: int, known: int, path: Path | str) -> None:
+    """Refuse the file at `path` if the version `found` in it is above the highest `known`."""
     if found > known:
         raise BionerError(
             f"its format, {found}, is newer than this release; upgrade bioner-tf", path
@@ -36,7 +44,12 @@ def check_version(found: int, known: int, path: Path | str) -> None:
 
 @contextlib.contextmanager
 def reading(path: Path, remedy: str = "copy the model again, or retrain it") -> Iterator[Path]:
-    """Report whatever goes wrong with a stored file as damage to that file."""
+    """Report whatever goes wrong in the `with` block as damage to a stored file.
+
+    Args:
+        path: the file that the block reads. It is also what the block gets.
+        remedy: what the message tells the user to do.
+    """
     try:
         yield path
     except FileNotFoundError:

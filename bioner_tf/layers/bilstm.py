@@ -32,6 +32,7 @@ class BiLSTM(keras.layers.Layer):
         self.supports_jit = layout is not Packed and not getattr(layout, "use_cudnn", False)
 
     def build_directions(self, features: int) -> None:
+        """Make the two LSTMs, for inputs that are `features` wide."""
         # TensorFlow 1 draws the input and recurrent kernels as one Glorot-uniform matrix.
         limit = math.sqrt(6 / (features + 5 * self.units))
 
@@ -52,7 +53,12 @@ class BiLSTM(keras.layers.Layer):
         self.backward = direction("backward")
 
     def project(self, table: tf.Tensor, recurrence: Recurrence) -> Pair:
-        """Multiply each row of a table by each direction's input weights, to be read many times."""
+        """Do each direction's work on the inputs once for each distinct input.
+
+        Args:
+            table: the distinct inputs, `[rows, features]`.
+            recurrence: the way that `read_rows` will run the LSTMs.
+        """
         return recurrence.project(self.forward, table), recurrence.project(self.backward, table)
 
     def read_rows(

@@ -58,6 +58,7 @@ def log_partition(emissions: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tens
 
 
 def messages(emissions: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor) -> Messages:
+    """Run the forward-backward algorithm."""
     emissions = _clear_padding(emissions, lengths)
     # The backward pass is the forward pass of the reversed chain, so one loop does both.
     chains = tf.stack([emissions, _reverse(emissions, lengths)])
@@ -96,6 +97,11 @@ def stretch_terms(
 
     The log-probability that steps a to b have these tags is the first at b plus the second summed
     over a + 1 to b.
+
+    Args:
+        passed: what `messages` gave.
+        tags: ids, `[batch, steps]`.
+        transitions: those that `messages` was given.
     """
 
     def of_tags(scores: tf.Tensor) -> tf.Tensor:

@@ -54,7 +54,14 @@ class CharEncoder(BiLSTM):
     def encode(
         self, ids: tf.Tensor, lengths: tf.Tensor, recurrence: Recurrence, training: bool = False
     ) -> tf.Tensor:
-        """The vectors of `[words, characters]` ids with known lengths; here 0 is an id too."""
+        """Each word's vector, `[words, 2 * units]`, where the lengths are known.
+
+        Args:
+            ids: `[words, characters]`. Here 0 is an id like any other.
+            lengths: the number of characters in each word.
+            recurrence: the way to run the LSTMs.
+            training: prepare for a gradient.
+        """
         layout = recurrence(lengths, tf.shape(ids)[1], training)
         projected = self.project(tf.cast(self.embeddings, self.compute_dtype), recurrence)
         states = self.read_rows(projected, layout.take(ids), layout)

@@ -30,6 +30,7 @@ class IobesRules:
     def apply(
         self, emissions: tf.Tensor, lengths: tf.Tensor, transitions: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
+        """`emissions` and `transitions` with illegal paths forbidden, for rows of `lengths`."""
         width = tf.shape(emissions)[1]
         emissions += tf.one_hot(0, width)[:, None] * self._first
         emissions += tf.one_hot(lengths - 1, width)[:, :, None] * self._last

@@ -42,30 +42,36 @@ class Packed:
         self._last += tf.math.invert_permutation(order)
 
     def take(self, padded: tf.Tensor) -> tf.Tensor:
-        """From `[batch, width, ...]` to slots."""
+        """The slots of `padded`, which is `[batch, width, ...]`."""
         flat = tf.reshape(padded, [tf.reduce_prod(self._padded_shape), *padded.shape[2:]])
         return gather_rows(flat, self._positions, self._training)
 
     def restore(self, slots: tf.Tensor) -> tf.Tensor:
-        """From slots to `[batch, width, features]`, with zeros in the padding."""
+        """`slots` as `[batch, width, features]`, with zeros in the padding."""
         flat = tf.math.unsorted_segment_sum(
             slots, self._positions, tf.reduce_prod(self._padded_shape)
         )
         return tf.reshape(flat, [*tf.unstack(self._padded_shape), slots.shape[-1]])
 
     def mirror(self, slots: tf.Tensor) -> tf.Tensor:
-        """Reverse each sequence."""
+        """`slots` with each sequence reversed."""
         return gather_rows(slots, self._mirrored, self._training)
 
     def last(self, slots: tf.Tensor) -> tf.Tensor:
-        """Each sequence's final slot, or zeros for an empty one."""
+        """Each sequence's final one of `slots`, or zeros for an empty sequence."""
         filled = tf.cast(tf.where(~self._is_empty)[:, 0], tf.int32)
         finals = gather_rows(slots, tf.gather(self._last, filled), self._training)
         return tf.math.unsorted_segment_sum(finals, filled, self._padded_shape[0])
 
     @staticmethod
     def project(lstm: keras.layers.LSTM, inputs: tf.Tensor, frozen: int = 0) -> tf.Tensor:
-        """Do the part of the LSTM that needs no state. `frozen` first columns get no gradient."""
+        """Do the part of an LSTM that needs no state: the inputs times its kernel, plus its bias.
+
+        Args:
+            lstm: gives the weights.
+            inputs: `[rows, features]`.
+            frozen: how many of the inputs' first columns need no gradient.
+        """
         kernel, bias = (tf.cast(w, inputs.dtype) for w in (lstm.cell.kernel, lstm.cell.bias))
         if not frozen:
             return tf.nn.bias_add(tf.matmul(inputs, kernel), bias)
@@ -88,7 +94,14 @@ class Packed:
         rows: tf.Tensor | None = None,
         readout: tf.Tensor | None = None,
     ) -> tf.Tensor:
-        """The state of each slot, whose input is `projected[rows[slot]]`, times any `readout`."""
+        """Run an LSTM over the sequences, and return its state at each slot.
+
+        Args:
+            lstm: gives the weights.
+            projected: what `project` made of the inputs.
+            rows: the row of `projected` for each slot, or None where it has one row a slot.
+            readout: a matrix. With it, the result is the states times this.
+        """
         kernel = tf.cast(lstm.cell.recurrent_kernel, projected.dtype)
         if not self._training:
             return packed_lstm.recur(projected, rows, kernel, self._sizes, readout)
@@ -97,7 +110,10 @@ class Packed:
 
 
 class Padded:
-    """Slots are the padded batch itself. Padding follows the real steps, so no mask is needed."""
+    """Slots are the padded batch itself. Padding follows the real steps, so no mask is needed.
+
+    Its arguments and methods mean what those of `Packed` do.
+    """
 
     use_cudnn: Literal["auto", False] = False
 
@@ -166,7 +182,7 @@ def choose_recurrence(name: str = "auto") -> Recurrence:
 
 
 def gather_rows(table: tf.Tensor, rows: tf.Tensor, training: bool) -> tf.Tensor:
-    """`tf.gather` with a dense gradient, since TensorFlow warns when it converts a sparse one."""
+    """Those `rows` of `table`. In `training` the gradient is dense, which spares a warning."""
     if not training or not table.dtype.is_floating:
         return tf.gather(table, rows)
 

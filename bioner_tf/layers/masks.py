@@ -4,7 +4,12 @@ import tensorflow as tf
 
 
 class Alignment:
-    """Moves each row's unmasked steps to its front, and back to where they were."""
+    """Moves each row's unmasked steps to its front, and back to where they were.
+
+    Args:
+        inputs: `[batch, steps, ...]`, which give the shape.
+        mask: which steps are real, `[batch, steps]`. None stands for all.
+    """
 
     def __init__(self, inputs: tf.Tensor, mask: tf.Tensor | None) -> None:
         batch, self.width = tf.shape(inputs)[0], tf.shape(inputs)[1]
@@ -17,13 +22,13 @@ class Alignment:
         self._targets = self._row_starts + tf.cumsum(counts, axis=1, exclusive=True)
 
     def to_front(self, values: tf.Tensor) -> tf.Tensor:
-        """Whatever the masked steps held, zeros follow the others."""
+        """`values` with each row's real steps first, and zeros after them."""
         targets = tf.where(self.mask, self._targets, -1)  # A negative segment is dropped.
         flat = tf.math.unsorted_segment_sum(values, targets, tf.size(targets))
         return tf.ensure_shape(tf.reshape(flat, tf.shape(values)), values.shape)
 
     def to_place(self, values: tf.Tensor) -> tf.Tensor:
-        """The inverse for `[batch, steps, features]`, with zeros at the masked steps."""
+        """Undo `to_front` for `values` of `[batch, steps, features]`. Masked steps get zeros."""
         sources = tf.math.unsorted_segment_sum(
             self._row_starts + tf.range(self.width) + 1,
             tf.where(self.mask, self._targets, -1),

@@ -50,7 +50,10 @@ def recur(
 def recur_for_training(
     projected: tf.Tensor, rows: tf.Tensor | None, kernel: tf.Tensor, sizes: tf.Tensor
 ) -> tf.Tensor:
-    """As `recur`, but its backward loop carries only the state: one product gives the kernel's."""
+    """As `recur`, with the same arguments, but with a quicker gradient.
+
+    The backward loop carries only the state. The kernel's gradient is one large product after it.
+    """
 
     @tf.custom_gradient
     def run(projected: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, Callable[..., Any]]:

@@ -23,7 +23,7 @@ class Decoder:
         self.iobes = Iobes(model.vocabulary.labels)
 
     def tags(self, emissions: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
-        """The best tags, as legal IOBES."""
+        """The best legal IOBES tags for `emissions`, whose sentences have these `lengths`."""
         path = self._head.decode(emissions, lengths)
         return path if self._head.config.constrained else self.iobes.repaired(path)
 
@@ -31,6 +31,11 @@ class Decoder:
         """At each token of an entity, the calibrated probability of that exact span and label.
 
         The raw probability is the CRF's marginal over legal IOBES paths. Other tokens get 0.
+
+        Args:
+            emissions: `[sentences, tokens, tags]`.
+            lengths: of the sentences.
+            tags: what the method `tags` gave.
         """
         emissions, transitions = self._head.rules.apply(
             emissions, lengths, self._head.transitions()

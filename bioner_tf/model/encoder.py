@@ -17,11 +17,17 @@ from bioner_tf.text.lookup import Batch, Vocabulary, Words
 
 @dataclass(frozen=True)
 class States:
-    """What the word BiLSTM holds at each token. Each direction is in its own reading order."""
+    """What the word BiLSTM holds at each token.
 
-    forward: tf.Tensor  # [slots..., units]
+    Args:
+        forward: the forward LSTM's state at each of the layout's slots.
+        backward: the backward LSTM's, in its own reading order, so each sentence is reversed.
+        layout: leads from slots back to `[sentences, tokens, ...]`.
+    """
+
+    forward: tf.Tensor
     backward: tf.Tensor
-    layout: Layout  # leads back to [sentences, tokens, ...]
+    layout: Layout
 
 
 class Encoder(keras.layers.Layer):
@@ -72,12 +78,18 @@ class Encoder(keras.layers.Layer):
         return States(forward, backward, layout)
 
     def vectors(self, words: Words) -> tf.Tensor:
-        """Each word's row of the word table."""
+        """The row of the word table for each of `words`."""
         # Straight from the variable: as a tensor, a table that `RowAdam` updates is copied whole.
         return tf.gather(self.word_table.value, words.word_ids)
 
     def embed(self, words: Words, recurrence: Recurrence, training: bool = False) -> tf.Tensor:
-        """Each word's vector, joined with that of its spelling: `[words, features]`."""
+        """Each word's vector, joined with that of its spelling: `[words, features]`.
+
+        Args:
+            words: their word and character ids.
+            recurrence: the way to run the character LSTMs.
+            training: prepare for a gradient.
+        """
         vectors = self.vectors(words)
         if not self.config.characters:
             return vectors

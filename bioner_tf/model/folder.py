@@ -33,7 +33,7 @@ FORMAT_VERSION = 4
 
 
 def save_model(model: Model, folder: Path) -> None:
-    """Write a model into a folder. The manifest comes last: without it, a folder is no model."""
+    """Write `model` into `folder`. The manifest comes last: without it, a folder is no model."""
     weights = {name: weight.numpy() for name, weight in model.network.named_weights().items()}
     with np.errstate(over="ignore"):
         halved = weights["word_table"].astype(np.float16)

@@ -1,4 +1,8 @@
-"""The one graph from text to entities, in core ops. Tagging, training and the export all use it."""
+"""The one graph from text to entities, in core ops. Tagging, training and the export all use it.
+
+A large input is read in *blocks* of tokens, one after another, and a block in *groups* of sentences
+of like length. *Pieces* are what the tokeniser cuts a caller's own tokens into.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -38,7 +42,15 @@ _ANY_INPUT = Route()
 
 
 class Found(NamedTuple):
-    """Entities in order, a value each. Positions count within their row: a text or a sentence."""
+    """Entities in order, as five flat arrays or tensors with a value for each entity.
+
+    Args:
+        rows: the number of its text or sentence.
+        starts: where it starts in that row, in code points or tokens.
+        ends: where it ends, exclusive.
+        labels: its label's position among the model's.
+        scores: its probability.
+    """
 
     rows: Any
     starts: Any
@@ -47,6 +59,7 @@ class Found(NamedTuple):
     scores: Any
 
     def records(self) -> Iterator[tuple[int, int, int, int, float]]:
+        """Each entity's five values, as Python numbers."""
         return zip(*(np.asarray(column).tolist() for column in self), strict=True)
 
 
@@ -71,7 +84,7 @@ class Graph(tf.Module):
             self.cache = WordCache(4 * model.network.config.word_units)
 
     def find_in_text(self, texts: tf.Tensor, route: Route = _ANY_INPUT) -> Found:
-        """The entities of each text, by code points."""
+        """The entities of each of `texts`, by code points. `route` says which steps are needed."""
         tokens, lengths = self.tokenizer.sentences(texts)
         first, last, labels, scores = self._entities(Spellings(tokens.strings), lengths, route)
         starts, ends = tf.gather(tokens.starts, first), tf.gather(tokens.ends, last)
@@ -95,24 +108,27 @@ class Graph(tf.Module):
         splits = ragged.splits_of(lengths)
         pieces, cut = self.pieces(tokens)
         sentences = ragged.owners(splits, cut.rows)
-        opens = sentences != tf.concat([[-1], sentences], 0)[:-1]
+        opens = sentences != ragged.previous(sentences, -1)
         windows = window_lengths(opens, tf.cast(cut.starts == 0, tf.int32))
         first, last, labels, scores = self._entities(pieces, windows, route)
         first, last = tf.gather(cut.rows, first), tf.gather(cut.rows, last)
-        kept = ragged.places_of(first > tf.concat([[-1], last], 0)[:-1])
+        kept = ragged.places_of(first > ragged.previous(last, -1))
         return _in_sentences(splits, *(tf.gather(c, kept) for c in (first, last, labels, scores)))
 
     def find_in_pieces(self, pieces: Spellings, lengths: tf.Tensor, route: Route) -> Found:
-        """As `find_in_tokens`, for tokens that are already cut as the model cuts them."""
+        """As `find_in_tokens`, for `pieces` that are already cut as the model cuts tokens."""
         entities = self._entities(pieces, _windows(lengths), route)
         return _in_sentences(ragged.splits_of(lengths), *entities)
 
     def tag_ids(self, pieces: Spellings, lengths: tf.Tensor, route: Route) -> tf.Tensor:
-        """As `find_in_pieces`, but the result is each piece's tag."""
+        """As `find_in_pieces`, with the same arguments, but the result is each piece's tag."""
         return self._read_in_blocks(pieces, _windows(lengths), route)[0]
 
     def pieces(self, tokens: tf.Tensor) -> tuple[Spellings, Tokens]:
-        """Cut a caller's tokens as running text is cut: what the model reads, and where it lies."""
+        """Cut a caller's `tokens` as running text is cut.
+
+        The result is the pieces as the model reads them, and where each lies in its token.
+        """
         cut = self.tokenizer.tokens(tokens)
         has_marks = self._model.vocabulary.marks_joins
         return Spellings(cut.strings, join_marks(cut) if has_marks else None), cut

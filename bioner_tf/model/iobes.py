@@ -25,18 +25,25 @@ class Iobes:
         self.closes = np.array([role in "ES" for role in roles])
         self.label_ids = np.array([("", *labels).index(name) - 1 for name in names], np.int32)
         self._continues = np.array([[continues(a, b) for b in tags] for a in tags])
+        # Four entries a label, after four for no label, which are all `O`.
         ids = [0] * 4 + [
             tags.index(f"{role}-{name}") for name in labels for role in "".join(_ROLES)
         ]
         self._tag_ids = np.array(ids, np.int32)
 
     def tag_ids(self, labels: tf.Tensor, goes_left: tf.Tensor, goes_right: tf.Tensor) -> tf.Tensor:
-        """The tag of each token, from its label and from the sides on which its entity goes on."""
+        """The tag of each token.
+
+        Args:
+            labels: its label's id.
+            goes_left: whether its entity includes the token before.
+            goes_right: whether its entity includes the token after.
+        """
         role = 2 * tf.cast(goes_left, tf.int32) + tf.cast(goes_right, tf.int32)
         return tf.gather(self._tag_ids, 4 * (labels + 1) + role)
 
     def repaired(self, path: tf.Tensor) -> tf.Tensor:
-        """Any tags, `[sentences, tokens]`, as the legal IOBES of the entities that they mean."""
+        """`path`, any tags of `[sentences, tokens]`, as the legal IOBES of the same entities."""
         pairs = path[:, :-1] * len(self._continues) + path[:, 1:]
         joins = tf.cast(tf.gather(self._continues.ravel(), pairs), tf.int32)
         goes_left, goes_right = tf.pad(joins, [[0, 0], [1, 0]]), tf.pad(joins, [[0, 0], [0, 1]])

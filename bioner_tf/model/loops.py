@@ -36,7 +36,14 @@ def concat_over(
     outputs: list[tf.TensorSpec],
     at_once: int,
 ) -> list[tf.Tensor]:
-    """Call `function` with 0 to `count - 1`, up to `at_once` at a time, and join each output."""
+    """Call a function in a loop, and join each of its outputs over all the calls.
+
+    Args:
+        count: the number of calls.
+        function: takes a call's number, from 0.
+        outputs: what `function` returns.
+        at_once: the most calls to run at the same time.
+    """
 
     def step(index: tf.Tensor, arrays: list[tf.TensorArray]) -> tuple[Any, ...]:
         values = function(index)

@@ -28,7 +28,13 @@ class Network(keras.layers.Layer):
         self.built = True
 
     def call(self, batch: Batch, recurrence: Recurrence, training: bool = False) -> tf.Tensor:
-        """Each tag's score at each token, `[sentences, tokens, tags]`. See `Encoder.call`."""
+        """Each tag's score at each token, `[sentences, tokens, tags]`.
+
+        Args:
+            batch: the sentences.
+            recurrence: the way to run the LSTMs.
+            training: apply dropout, and prepare for a gradient.
+        """
         states = self.encoder(batch, recurrence=recurrence, training=training)
         return self.tag_head(states=states)
 

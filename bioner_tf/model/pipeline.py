@@ -36,19 +36,19 @@ class Pipeline:
         self._is_first_call = True
 
     def tag_text(self, texts: Sequence[str]) -> Found:
-        """The entities of each text, by code points."""
+        """The entities of each of `texts`, by code points."""
         route = Route(is_short=_is_short(texts))
         return self._run(self._graph.find_in_text, route, encode_texts(texts))
 
     def tag_tokens(self, sentences: Sequence[Sequence[str]], scored: bool = True) -> Found:
-        """The entities of each sentence, by its tokens. Without `scored`, every score is 0."""
+        """The entities of each of `sentences`, by its tokens. Without `scored`, scores are 0."""
         route = Route(scored, _is_short(itertools.chain.from_iterable(sentences)))
         tokens = encode_texts(itertools.chain.from_iterable(sentences))
         lengths = tf.constant([len(sentence) for sentence in sentences], tf.int32)
         return self._run(self._graph.find_in_tokens, route, tokens, lengths)
 
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[Span]]:
-        """The spans of each tokenised sentence, without the work of their probabilities."""
+        """The spans of each of the tokenised `sentences`, without working out probabilities."""
         spans: list[list[Span]] = [[] for _ in sentences]
         for row, start, end, label, _ in self.tag_tokens(sentences, scored=False).records():
             spans[row].append(Span(start, end, self._vocabulary.labels[label]))
@@ -59,7 +59,7 @@ class Pipeline:
         return self._run(self._graph.find_in_pieces, Route(), *flatten(sentences))
 
     def predict_tags(self, sentences: Sequence[Sentence]) -> list[list[str]]:
-        """The tags of such sentences as they are decoded, well formed or not."""
+        """The tags of `sentences` that are cut as the model cuts them, well formed or not."""
         route = Route(scored=False, repaired=False)
         ids = self._run(self._graph.tag_ids, route, *flatten(sentences)).numpy().tolist()
         tags = map(self._vocabulary.tags.__getitem__, ids)

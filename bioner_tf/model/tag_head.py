@@ -33,7 +33,7 @@ class TagHead(keras.layers.Layer):
         self.built = True
 
     def call(self, states: States) -> tf.Tensor:
-        """The emissions: each tag's score at each token, `[sentences, tokens, tags]`."""
+        """Each tag's score at each token of `states`, `[sentences, tokens, tags]`."""
         forward, backward = self.readouts()
         return self.join(
             States(states.forward @ forward, states.backward @ backward, states.layout)
@@ -44,7 +44,7 @@ class TagHead(keras.layers.Layer):
         return tf.split(self.dense.kernel, 2)
 
     def join(self, scores: States) -> tf.Tensor:
-        """The emissions, from states that are already multiplied by `readouts`."""
+        """The emissions, from `scores`: states that are already multiplied by `readouts`."""
         layout = scores.layout
         return layout.restore(scores.forward + layout.mirror(scores.backward) + self.dense.bias)
 
@@ -55,7 +55,12 @@ class TagHead(keras.layers.Layer):
         return tf.zeros([self.tag_count, self.tag_count])
 
     def decode(self, emissions: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
-        """The best tags, `[sentences, tokens]`, with 0 (`O`) in the padding."""
+        """The best tags, `[sentences, tokens]`, with 0 (`O`) in the padding.
+
+        Args:
+            emissions: `[sentences, tokens, tags]`.
+            lengths: of the sentences.
+        """
         transitions = self.transitions()
         if self.config.constrained:
             emissions, transitions = self.rules.apply(emissions, lengths, transitions)

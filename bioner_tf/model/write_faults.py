@@ -12,7 +12,10 @@ from bioner_tf.core.errors import unwritable
 
 @contextlib.contextmanager
 def tensorflow_writing(folder: Path) -> Iterator[None]:
-    """TensorFlow's own file code raises no OSError, and buries the cause in its message."""
+    """Report in one line that the block could not write into `folder`.
+
+    TensorFlow's own file code raises no OSError, and buries the cause in a long message.
+    """
     try:
         yield
     except tf.errors.OpError as error:

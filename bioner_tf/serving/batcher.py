@@ -12,7 +12,7 @@ from bioner_tf.model.graph import Found
 from bioner_tf.stages.long_texts import FindInTexts
 from bioner_tf.text.batching import BATCH_CHARACTERS, batch_share
 
-# Clients that were answered together return together: wait while they keep arriving.
+# Requests come in bursts, so a worker pauses, a few times at most, while more keep arriving.
 _PAUSE_SECONDS = 0.002
 _MAX_PAUSES = 10
 

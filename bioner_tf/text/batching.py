@@ -70,5 +70,5 @@ def untokenised_passages(documents: Iterable[Document]) -> list[tuple[int, int, 
 
 
 def encode_texts(texts: Iterable[str]) -> tf.Tensor:
-    """A lone surrogate becomes one `?`, so offsets still index the original."""
+    """`texts` as a tensor of UTF-8. A lone surrogate becomes one `?`, so no offset moves."""
     return tf.constant([text.encode(errors="replace") for text in texts], tf.string)

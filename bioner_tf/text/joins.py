@@ -7,6 +7,7 @@ entity `CD28`. So the pieces that such a sign joins get a mark, which the charac
 import tensorflow as tf
 
 from bioner_tf.text.folding import folds
+from bioner_tf.text.ragged import previous
 from bioner_tf.text.tokenizer import Tokens
 
 # A mark's entry among a model's characters. The tokeniser takes it for a space, so no piece has it.
@@ -24,6 +25,6 @@ def join_marks(pieces: Tokens) -> tf.Tensor:
     """
     signs = [*_SIGNS, *(chr(point) for point, text in folds().items() if text in set(_SIGNS))]
     is_sign = tf.reduce_any(pieces.strings[:, None] == signs, axis=1)
-    follows_sign = tf.pad(is_sign, [[1, 0]])[:-1]
-    goes_on = pieces.rows == tf.concat([[-1], pieces.rows], 0)[:-1]
+    follows_sign = previous(is_sign, False)
+    goes_on = pieces.rows == previous(pieces.rows, -1)
     return goes_on & (is_sign | follows_sign)

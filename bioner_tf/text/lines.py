@@ -34,10 +34,10 @@ class Lines(NamedTuple):
     heads: tf.Tensor  # its first few characters
     tails: tf.Tensor  # its last few
     lengths: tf.Tensor  # without the white space around it
-    first_word_lengths: tf.Tensor
-    opens_paragraph: tf.Tensor
+    first_word_lengths: tf.Tensor  # up to the first white space
+    opens_paragraph: tf.Tensor  # it is the first of its text, or follows a blank line
     opens_in_lower_case: tf.Tensor  # with a plain word, which no sentence starts with
-    ends_with_stop: tf.Tensor
+    ends_with_stop: tf.Tensor  # such as `.` or `?`, maybe before a closing quote
     holds_sentence_end: tf.Tensor  # before its last token
 
 

@@ -18,17 +18,27 @@ from bioner_tf.text.unicode import TABLE_SIZE
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """What a model can name. Words and characters are folded, and count from 1: 0 is unknown."""
+    """What a model's ids stand for. Word and character ids count from 1, and 0 is unknown.
+
+    Args:
+        words: those with a row in the word table, spelled as `fold` spells them.
+        characters: those with a row in the character table.
+        labels: the types of entity.
+        joiners: punctuation that the training corpus keeps inside its tokens.
+        lower_case: `words` are in lower case, and a token is looked up so.
+        marks_joins: the model learnt from pieces with join marks.
+    """
 
     words: tuple[str, ...]
     characters: str
     labels: tuple[str, ...]
-    joiners: str = ""  # punctuation that the training corpus keeps inside its tokens
-    lower_case: bool = False  # `words` are in lower case, and a token is looked up so
-    marks_joins: bool = False  # it learnt from pieces with join marks
+    joiners: str = ""
+    lower_case: bool = False
+    marks_joins: bool = False
 
     @property
     def tags(self) -> tuple[str, ...]:
+        """The IOBES tags of the labels, in id order."""
         return iobes_tags(self.labels)
 
     def key(self, token: str) -> str:
@@ -38,12 +48,18 @@ class Vocabulary:
 
 
 class Spellings(NamedTuple):
-    """Tokens as the model reads them, in a row."""
+    """Tokens as the model reads them, in one row.
+
+    Args:
+        strings: each token's text.
+        marks: whether each has a join mark. Running text has none.
+    """
 
     strings: tf.Tensor
-    marks: tf.Tensor | None = None  # whether each has a join mark; running text has none
+    marks: tf.Tensor | None = None
 
     def take(self, places: tf.Tensor) -> Self:
+        """The tokens at these `places`."""
         marks = None if self.marks is None else tf.gather(self.marks, places)
         return type(self)(tf.gather(self.strings, places), marks)
 
@@ -93,7 +109,7 @@ class Lookup(tf.Module):
             distances[list(small_letters())] = [b - a for a, b in small_letters().items()]
             self._to_small = tf.constant(distances)
         self._mark_id = vocabulary.marks_joins and vocabulary.characters.find(MARK_CHARACTER) + 1
-        # The table cannot be empty; no folded token is this long.
+        # A hash table cannot be empty, so id 0 gets a key that is too long to match any token.
         keys = ["?" * (MAX_TOKEN_CHARACTERS + 1), *vocabulary.words]
         self._word_ids = tf.lookup.StaticHashTable(
             tf.lookup.KeyValueTensorInitializer(tf.constant(keys), tf.range(len(keys))), 0
@@ -120,7 +136,7 @@ class Lookup(tf.Module):
         return Batch(self.words(distinct), pad_rows(rows, starts, lengths), lengths)
 
     def words(self, tokens: Spellings) -> Words:
-        """The ids of each token's word and characters."""
+        """The word id and the character ids of each of `tokens`."""
         splits, points = decode(_heads(tokens.strings))
         starts = splits[:-1]
         ends = tf.minimum(splits[1:], starts + MAX_TOKEN_CHARACTERS)

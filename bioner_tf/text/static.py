@@ -28,7 +28,14 @@ class StaticBatch(NamedTuple):
 
 
 def to_static(batch: Batch, sentences: Any, tokens: Any, characters: int) -> StaticBatch:
-    """Pad a batch that fits the first two sizes; longer words keep their first `characters`."""
+    """A batch with the ids at every position, in place of a table of its distinct words.
+
+    Args:
+        batch: must fit the next two sizes.
+        sentences: the number of rows to pad to.
+        tokens: the width to pad to.
+        characters: how many of each word's characters to keep.
+    """
     # Row 0 becomes an empty word for the padding to point at.
     is_live = tf.sequence_mask(batch.lengths, tf.shape(batch.rows)[1])
     rows = pad_to(tf.where(is_live, batch.rows + 1, 0), (sentences, tokens))
@@ -43,10 +50,11 @@ def to_static(batch: Batch, sentences: Any, tokens: Any, characters: int) -> Sta
 
 
 def pad_batch(batch: Batch, rows: tuple[int, int], table: tuple[int, int]) -> Batch:
-    """Pad to `[sentences, tokens]` and `[words, characters]`, with each word still there once."""
+    """Pad `batch`: its sentences to the shape `rows`, and its distinct words to `table`."""
     words = Words(*(pad_to(column, table[: column.shape.rank]) for column in batch.words))
     return Batch(words, pad_to(batch.rows, rows), pad_to(batch.lengths, rows[:1]))
 
 
 def pad_to(values: tf.Tensor, shape: Sequence[Any]) -> tf.Tensor:
+    """`values` padded with zeros, at the end of each axis, to `shape`."""
     return tf.pad(values, [[0, size - tf.shape(values)[axis]] for axis, size in enumerate(shape)])

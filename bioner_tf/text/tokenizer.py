@@ -77,20 +77,21 @@ class Tokenizer(tf.Module):
         self._joins = tf.constant(_character_classes(joiners) == _JOINER) if joiners else None
 
     def tokens(self, texts: tf.Tensor) -> Tokens:
+        """The tokens of all the `texts`, without looking for sentences."""
         return self._tokens(self._scan(texts))
 
     def sentences(self, texts: tf.Tensor) -> tuple[Tokens, tf.Tensor]:
-        """The tokens, and how many of them each sentence has. No sentence is empty."""
+        """The tokens of all the `texts`, and how many each sentence has. No sentence is empty."""
         scan = self._scan(texts)
         count = tf.size(scan.starts)
-        previous_ends = _previous(scan.ends, 0)
+        previous_ends = ragged.previous(scan.ends, 0)
         has_gap = scan.starts > previous_ends
-        previous_class = _previous(tf.gather(scan.classes, scan.starts), _SPACE)
+        previous_class = ragged.previous(tf.gather(scan.classes, scan.starts), _SPACE)
 
         line_breaks = tf.cumsum(tf.cast(scan.classes == _LINE_BREAK, tf.int32))
         line_breaks = tf.gather(line_breaks, scan.starts)
-        line_breaks -= _previous(line_breaks, 0)
-        opens_paragraph = (line_breaks > 1) | (scan.rows != _previous(scan.rows, -1))
+        line_breaks -= ragged.previous(line_breaks, 0)
+        opens_paragraph = (line_breaks > 1) | (scan.rows != ragged.previous(scan.rows, -1))
 
         candidates = ragged.places_of(has_gap & (previous_class == _STOP) & ~opens_paragraph)
         rows = tf.gather(scan.rows, candidates)
@@ -126,18 +127,20 @@ class Tokenizer(tf.Module):
         opens_text = ragged.flags_at(text_starts, size)
         classes = tf.gather(self._classes, tf.minimum(points, TABLE_SIZE))
         # CRLF is one line break, and so is a CR alone.
-        classes = tf.where((points == 10) & (_previous(points, 0) == 13), np.int8(_SPACE), classes)
+        classes = tf.where(
+            (points == 10) & (ragged.previous(points, 0) == 13), np.int8(_SPACE), classes
+        )
 
         # An accent or a joiner belongs to the character before it, so the rules never see it.
         visible = ragged.places_of((classes != _INVISIBLE) | opens_text)
         seen, opens_text = tf.gather(classes, visible), tf.gather(opens_text, visible)
         is_word = seen == _WORD
-        follows_word = _previous(is_word, False) & ~opens_text
+        follows_word = ragged.previous(is_word, False) & ~opens_text
         if self._joins is not None:
             precedes_word = tf.concat([(is_word & ~opens_text)[1:], [False]], 0)[: tf.size(seen)]
             joins = tf.gather(self._joins, tf.minimum(tf.gather(points, visible), TABLE_SIZE))
             is_word |= joins & follows_word & precedes_word
-            follows_word = _previous(is_word, False) & ~opens_text
+            follows_word = ragged.previous(is_word, False) & ~opens_text
         borders = ragged.places_of(~(is_word & follows_word))
         kept = ragged.places_of(tf.gather(seen, borders) >= _WORD)
         borders = tf.concat([tf.gather(visible, borders), [size]], 0)
@@ -181,7 +184,12 @@ def _lines(
 
 
 def window_lengths(opens: tf.Tensor, merit: tf.Tensor) -> tf.Tensor:
-    """The lengths of the sentences that `opens` marks, overlong ones cut at the best merit."""
+    """The length of each sentence, after cutting those that have too many tokens.
+
+    Args:
+        opens: for each token, whether it starts a sentence.
+        merit: for each token, how good a place just before it is for a cut.
+    """
     count = tf.size(opens)
     firsts = ragged.places_of(opens)
     lengths = tf.concat([firsts, [count]], 0)[1:] - firsts
@@ -223,10 +231,6 @@ def tokenize_documents(
             if document.sentences is None:
                 document = dataclasses.replace(document, sentences=tuple(sentences))
             yield document
-
-
-def _previous(values: tf.Tensor, first: object) -> tf.Tensor:
-    return tf.concat([tf.constant([first], values.dtype), values], 0)[:-1]
 
 
 @functools.cache

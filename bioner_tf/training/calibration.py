@@ -10,7 +10,7 @@ from bioner_tf.model.pipeline import Pipeline
 
 
 def calibrate(model: Model, held_out: Sequence[Sentence]) -> tuple[float, float]:
-    """The slope and intercept that fit an uncalibrated model's scores on unseen sentences."""
+    """The slope and intercept that fit an uncalibrated `model` to the `held_out` sentences."""
     labels, scores, correct = model.vocabulary.labels, [], []
     for row, start, end, label, score in Pipeline(model).tag_sentences(held_out).records():
         if held_out[row].annotates(labels[label]):
@@ -20,7 +20,12 @@ def calibrate(model: Model, held_out: Sequence[Sentence]) -> tuple[float, float]
 
 
 def fit_platt(scores: np.ndarray, correct: np.ndarray) -> tuple[float, float]:
-    """Logistic regression on the log-odds. A prior at (1, 0) keeps a tiny sample harmless."""
+    """Logistic regression on the log-odds. A prior at (1, 0) keeps a tiny sample harmless.
+
+    Args:
+        scores: each prediction's raw probability.
+        correct: 1 for each right prediction, and 0 for each wrong one.
+    """
     features = np.stack([np.log(scores / (1 - scores)), np.ones_like(scores)], axis=1)
     prior = np.array([1.0, 0.0])
     # The curvature never exceeds this, so these steps cannot overshoot as Newton's can.

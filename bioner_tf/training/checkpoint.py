@@ -1,4 +1,4 @@
-"""The output folder while training runs: one writer, one run, and its full state."""
+"""Store a run after each epoch and resume it, and keep other runs out of its folder."""
 
 import contextlib
 import json
@@ -31,7 +31,12 @@ _SETTINGS: dict[str, ModelConfig | TrainConfig] = {"model": ModelConfig(), "trai
 
 @dataclass
 class Progress:
-    """What a run has done, beside its variables."""
+    """What a run has done, beside its variables.
+
+    Args:
+        history: the figures of each finished epoch.
+        best_weights: those of the best epoch, by name.
+    """
 
     history: list[dict[str, float]] = field(default_factory=list)
     best_weights: dict[str, np.ndarray] = field(default_factory=dict)
@@ -76,7 +81,13 @@ def stored_settings(folder: Path) -> tuple[ModelConfig, TrainConfig] | None:
 
 
 def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:
-    """Refuse, and name the differences, unless two `Job.identity` values are of one run."""
+    """Refuse a folder that holds another run, and name the differences.
+
+    Args:
+        stored: the `Job.identity` of the folder's run.
+        wanted: that of the run that was asked for.
+        folder: for the message.
+    """
     changed = []
     for key, value in wanted.items():
         if key in _SETTINGS:
@@ -95,7 +106,14 @@ def check_same_run(stored: Mapping[str, Any], wanted: Mapping[str, Any], folder:
 def save_checkpoint(
     folder: Path, identity: Mapping[str, Any], progress: Progress, state: Mapping[str, Any]
 ) -> None:
-    """Store a run whole, in place of its last checkpoint. `state` holds its variables by name."""
+    """Store a run whole, in place of its last checkpoint.
+
+    Args:
+        folder: the run's.
+        identity: its `Job.identity`.
+        progress: what it has done.
+        state: every variable that training changes, by name.
+    """
     record = {"format_version": FORMAT_VERSION, "identity": identity, "history": progress.history}
     arrays = {"record": np.array(json.dumps(record))}
     arrays |= {name: variable.numpy() for name, variable in state.items()}
@@ -106,7 +124,13 @@ def save_checkpoint(
 def restore_checkpoint(
     folder: Path, identity: Mapping[str, Any], state: Mapping[str, Any]
 ) -> Progress:
-    """Put the last finished epoch's values into the variables of `state`, if there is one."""
+    """Go back to the last finished epoch, if there is one, and return the progress until then.
+
+    Args:
+        folder: the run's.
+        identity: its `Job.identity`. A checkpoint of another run is refused.
+        state: the variables that get the stored values, by name.
+    """
     record, arrays = _read_checkpoint(folder)
     if not record["history"]:  # Nothing is lost, so a corrected command may take the folder.
         return Progress()

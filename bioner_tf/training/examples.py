@@ -19,9 +19,9 @@ from bioner_tf.training.sentences import cut_documents
 
 logger = logging.getLogger(__name__)
 
-# A batch pads to its longest sentence, and no real one comes near this.
+# A batch is padded to its longest sentence. No real sentence comes near this length.
 MAX_TRAINING_TOKENS = 2_000
-# Where a file marks no documents, a block of this many sentences stands in for a few.
+# Where a file marks no documents, runs of up to this many sentences are held out in their place.
 _BLOCK_SENTENCES = 50
 
 
@@ -41,13 +41,16 @@ class Examples:
 
     @functools.cached_property
     def unmarked_train(self) -> Sequence[Sentence]:
+        """The training sentences without their join marks."""
         return _without_marks(self.train)
 
     @property
     def has_marks(self) -> bool:
+        """Whether any training sentence has a join mark."""
         return any(any(sentence.marks) for sentence in self.train)
 
     def count_tokens(self) -> Counter[str]:
+        """How often each token occurs, in training and validation together."""
         return Counter(token for s in (*self.train, *self.validation) for token in s.tokens)
 
 
@@ -111,7 +114,15 @@ def prepare_examples(
 def _groups(
     corpus: Corpus, config: TrainConfig, splits_tokens: bool, are_several: bool, name: str
 ) -> list[_Group]:
-    """A group for each document."""
+    """Tokenise a corpus, into a group for each document.
+
+    Args:
+        corpus: the one to cut.
+        config: says how to cut.
+        splits_tokens: cut its own tokens further.
+        are_several: there are other corpora, so by default it marks only the labels that it has.
+        name: "training" or "validation", for messages.
+    """
     documents = list(corpus.documents)
     present = frozenset(entity.label for document in documents for entity in document.entities)
     labels = present if are_several else None
@@ -151,6 +162,7 @@ def _groups(
 
 
 def _divided(groups: list[_Group], config: TrainConfig) -> tuple[list[_Group], list[_Group]]:
+    """One corpus's groups for training, and those for validation."""
     if config.split_by == "sentences":
         groups = [single for group in groups for single in _by_sentence(group)]
     elif len(groups) == 1 or all(len(group.sentences) == 1 for group in groups):

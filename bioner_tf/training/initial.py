@@ -37,7 +37,7 @@ def initial_model(job: Job) -> Model:
 
 
 def find_joiners(tokens: Counter[str]) -> str:
-    """The punctuation that a corpus leaves inside its words more often than it cuts it out."""
+    """The punctuation that is more often inside `tokens`, which are counted, than one itself."""
     inside: Counter[str] = Counter()
     for token, count in tokens.items():
         for before, character, after in zip(token, token[1:], token[2:], strict=False):

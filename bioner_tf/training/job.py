@@ -65,7 +65,14 @@ class Job:
 def corpus_vectors(
     path: Path, examples: Examples, config: TrainConfig, extra_words: Iterable[str] = ()
 ) -> WordVectors:
-    """The rows of a vector file that a model keeps."""
+    """The rows of a vector file that a model keeps.
+
+    Args:
+        path: the file.
+        examples: their tokens are kept, also in the spellings under which they are looked up.
+        config: says how many frequent words to keep too, and whether lower case counts.
+        extra_words: more tokens to keep.
+    """
     tokens = {*examples.count_tokens(), *extra_words}
     tokens |= set(map(fold, tokens))
     if config.adapts_case:

@@ -79,7 +79,13 @@ def fit(
 
 
 def validate(pipeline: Pipeline, examples: Examples, rule: TagRule) -> Scores:
-    """Score the validation sentences, each on the labels that its corpus marks."""
+    """Score the validation sentences, each on the labels that its corpus marks.
+
+    Args:
+        pipeline: runs the model.
+        examples: holds the sentences.
+        rule: how to count ill-formed tags.
+    """
     sentences = examples.validation
     gold = (spans_to_tags(s.spans, len(s.tokens), "iob2") for s in sentences)
     predicted = (

@@ -26,7 +26,18 @@ def plan_job(
     frozen_vectors: bool,
     parent: str | os.PathLike[str] | None,
 ) -> Job:
-    """The job for `train`, whose docstring describes the arguments."""
+    """Work out the job that a call of `train` asks for.
+
+    Args:
+        corpora: those to train on.
+        validation: the corpus to validate on, or None to hold out a part of each.
+        shape: the recipe's network. A parent's, or a stored run's, takes its place.
+        config: the recipe's settings. A stored run's take their place.
+        folder: the output, which may hold that run.
+        vectors: a file of word vectors, or None for the parent's or the bundled ones.
+        frozen_vectors: leave them as they are, whatever the recipe says.
+        parent: a model to fine-tune, if any.
+    """
     ancestor = load_model(parent) if parent else None
     if ancestor:
         shape = ancestor.network.config

@@ -15,11 +15,17 @@ from bioner_tf.text.tokenizer import Tokenizer, tokenize_documents
 
 
 class Cut(NamedTuple):
-    """A document as the network sees it."""
+    """A document as the network sees it.
 
-    document: Document  # with the offsets of the tokens below
+    Args:
+        document: with the offsets of its tokens.
+        sentences: those tokens, with the entities as spans.
+        unreachable: the entities that no tags can hold, or that do not match the text.
+    """
+
+    document: Document
     sentences: list[Sentence]
-    unreachable: list[Entity]  # those that no tags can hold, or that do not match the text
+    unreachable: list[Entity]
 
 
 def cut_documents(

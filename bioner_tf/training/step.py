@@ -49,7 +49,8 @@ class TrainStep:
         self.weights = {name: weight.value for name, weight in named.items() if weight.trainable}
         self.optimizer = Adam(self.weights, config.learning_rate, config.averaged_steps)
         self._row_adam = None
-        # An average reads every row at every step, and replicas sum whole gradients.
+        # `RowAdam` saves nothing where each step reads the whole table anyway: to average the
+        # weights, or to sum the gradients of several devices.
         is_plain = not config.averaged_steps and not tf.distribute.has_strategy()
         if _TABLE in self.weights and is_plain:
             self._row_adam = RowAdam(self.weights[_TABLE], _TABLE, self.optimizer)

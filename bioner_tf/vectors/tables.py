@@ -40,7 +40,14 @@ _Row = tuple[int, bytes, list[bytes] | np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class WordVectors:
-    """Some rows of a vector file, in the file's order, and which file that was."""
+    """Some rows of a vector file, in the file's order.
+
+    Args:
+        words: the word of each row.
+        table: `[words, width]`.
+        name: the file's name.
+        sha256: the checksum of the whole file.
+    """
 
     words: tuple[str, ...]
     table: np.ndarray
@@ -51,7 +58,13 @@ class WordVectors:
 def read_vectors(
     path: str | os.PathLike[str], wanted: Collection[str], first: int = 0
 ) -> WordVectors:
-    """Keep the rows of the `wanted` words and the file's `first` rows, streaming past the rest."""
+    """Stream through a vector file, and keep only some rows.
+
+    Args:
+        path: the file.
+        wanted: the words to keep.
+        first: how many of the file's first rows to keep too.
+    """
     path = Path(path)
     if path.exists() and not path.is_file():  # Its checksum takes a second pass.
         raise BionerError("is a folder or a pipe; name the vector file itself", path)
@@ -81,7 +94,7 @@ def read_vectors(
 
 
 def format_values(vector: np.ndarray) -> bytes:
-    """What follows the word in a row: five significant digits, as in glove.840B.300d."""
+    """`vector` as it follows its word in a row: five significant digits, as in glove.840B.300d."""
     return b" %.5g" * len(vector) % tuple(vector.tolist())
 
 
@@ -91,7 +104,7 @@ def is_storable(word: str) -> bool:
 
 
 def write_vectors(path: Path, rows: Iterable[tuple[str, bytes]]) -> None:
-    """Write words with their `format_values` as GloVe text, compressed if `path` ends in .gz."""
+    """Write `rows`, each a word and its `format_values`, as GloVe text to `path`, maybe a .gz."""
     with open_output(path, gzip_level=1) as file:
         file.writelines(word.encode() + values + b"\n" for word, values in rows)
 

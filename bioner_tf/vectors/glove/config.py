@@ -8,11 +8,22 @@ from bioner_tf.core.errors import BionerError
 
 @dataclass(frozen=True)
 class GloveConfig:
+    """How the vectors are trained.
+
+    Args:
+        dimensions: the length of a vector.
+        min_count: rarer words are left out, before distances between words are measured.
+        window: how many words on each side are a word's context.
+        iterations: passes over the co-occurrence counts.
+        x_max: the count from which a pair has full weight.
+        seed: sets the initial values and the order of pairs.
+    """
+
     dimensions: int = 50
-    min_count: int = 1  # rarer words are left out before distances are measured
-    window: int = 15  # words on each side
+    min_count: int = 1
+    window: int = 15
     iterations: int = 25
-    x_max: float = 100.0  # the count from which a pair has full weight
+    x_max: float = 100.0
     seed: int = 1
 
     def __post_init__(self) -> None:

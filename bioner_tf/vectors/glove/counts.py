@@ -26,12 +26,20 @@ _GOLDEN_RATIO_HASH = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Cooccurrences(NamedTuple):
+    """How often each two words stand near each other."""
+
     words: list[str]  # the most frequent first; a pair holds indices into this
     shards: list[Path]  # files of shuffled PAIR records; each pair is in one of them
 
 
 def count(lines: Iterable[Sequence[str]], config: GloveConfig, folder: Path) -> Cooccurrences:
-    """Add 1/d for two words d apart in a line, in both orders, keeping the counts in `folder`."""
+    """Add 1/d to the count of each two words that are d apart in a line, in both orders.
+
+    Args:
+        lines: the tokens of each. They are read once.
+        config: gives the window, the minimum count and the seed.
+        folder: an empty one, which gets the counts.
+    """
     text = folder / "text"
     spellings, frequencies = _store_text(lines, text)
     chosen = _choose_words(spellings, frequencies, config.min_count)

@@ -16,8 +16,12 @@ _CLIP = np.float32(100)
 def descend(pairs: np.ndarray, weights: np.ndarray, squares: np.ndarray, x_max: float) -> float:
     """Make one update for each pair, in order and in place, and return the summed loss.
 
-    `weights` has the shape (2, words, dimensions + 1): word rows, then context rows, each with
-    its bias last. `squares` has the same shape and holds AdaGrad's sums.
+    Args:
+        pairs: `counts.PAIR` records.
+        weights: `(2, words, dimensions + 1)`: word rows, then context rows, each with its bias
+            last.
+        squares: AdaGrad's sums, in the same shape.
+        x_max: the count from which a pair has full weight.
     """
     bias = weights.shape[2] - 1
     loss = 0.0

@@ -22,7 +22,12 @@ _RAREST = 100
 def train_glove(
     lines: Iterable[Sequence[str]], config: GloveConfig
 ) -> tuple[list[str], np.ndarray]:
-    """Return the words, most frequent first, and a row for each. No window crosses a line's end."""
+    """Return the words, most frequent first, and a vector for each.
+
+    Args:
+        lines: the tokens of each sentence. No window crosses a line's end.
+        config: the settings.
+    """
     with tempfile.TemporaryDirectory(prefix="bioner-glove-") as folder, progress_bars() as bars:
         counting = bars.add_task("Counting pairs", total=None)
         with writing(Path(folder), known_as=Path(folder).parent):
