@@ -8,7 +8,7 @@ from bioner_tf.core.config import TagRule
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.alignment import align, align_tags
-from bioner_tf.data.formats.common.records import origin_of, unmatched
+from bioner_tf.data.formats.common.records import HIDDEN_PREDICTIONS, origin_of, unmatched
 from bioner_tf.data.scoring import Scores, score, score_tags
 
 logger = logging.getLogger(__name__)
@@ -31,6 +31,8 @@ def score_files(
     """
     if rule != "conlleval":
         return score_tags(align_tags(gold, predicted), rule)
+    if any(origin_of(each).mark == HIDDEN_PREDICTIONS for each in predicted):
+        raise BionerError(f"lacks the predictions that overlapped its annotations; {_REMEDY}", name)
     people = [_with(each, _unscored(each.entities)) for each in predicted]
     models = [_with(each, _predictions(each)) for each in predicted]
     is_apart = any(origin_of(each).predictions is not None for each in predicted)
@@ -51,7 +53,7 @@ def score_files(
 
 def _shows_tagging(document: Document) -> bool:
     has_scores = any(each.score is not None for each in document.entities)
-    return has_scores or origin_of(document).no_predictions
+    return has_scores or bool(origin_of(document).mark)
 
 
 def _with(document: Document, entities: Iterable[Entity]) -> Document:

@@ -151,3 +151,16 @@ def test_a_gold_file_in_which_nothing_was_found_scores_nothing(tmp_path, capsys,
         assert counts(capsys, "gold", f"as-{other}")[:3] == [2, 0, 0]
     entity = Entity(0, 1, "X", "a", 0.5)
     assert content(tag("empty", "second", entity)) == content(tag("copy", "first", entity))
+
+
+@pytest.mark.parametrize("format", ["doccano", "prodigy"])
+@pytest.mark.parametrize("other", ["jsonl", "pubtator", "brat", "bioc-xml"])
+def test_a_file_that_hides_predictions_under_its_annotations_is_refused(capsys, format, other):
+    assert main(["convert", "gold", "--to", format, "--output", "copy"]) == 0
+    (document,) = read_inputs("copy")
+    wrong = dataclasses.replace(document, entities=(Entity(0, 1, "Y", "a", 0.5),))
+    write_documents([wrong], "tagged", format)
+    assert main(["convert", "tagged", "--to", other, "--output", "converted"]) == 0
+    for name in ("tagged", "converted"):
+        assert main(["score", "gold", name]) == 1
+        assert "lacks the predictions that overlapped" in capsys.readouterr().err

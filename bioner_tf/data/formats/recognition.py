@@ -75,6 +75,8 @@ def recognise(name: str, head: bytes, options: ReadOptions = DEFAULT_OPTIONS) ->
         if medline.resembles(_first_lines(text)):
             return "medline"
         return _export(text) or SUFFIXES[suffix]
+    if SUFFIXES.get(suffix) == "jsonl" and text.startswith("[") and _JSON_START.match(text):
+        return _json_format(text)  # pandas writes an array unless it is given `lines=True`.
     if suffix in SUFFIXES and suffix not in _SHARED_SUFFIXES:
         return SUFFIXES[suffix]
     is_markup = suffix in (".xml", ".html", ".htm") or text.startswith(("<?xml", "<!"))

@@ -46,6 +46,7 @@ from bioner_tf.data.formats.recognition import recognise
         ("a.txt", "1. Introduction\n\nIL-2 binds (PMID: 1).", "text"),
         ("a.txt", "@lab(2020) found that", "text"),
         ("stdin", "Title,Abstract\na,b\n", "csv"),
+        ("a.jsonl", '[{"text": "a"}]', "json"),
         ("a.xls", "Title\tAbstract\na\tb\n", "csv"),
         ("a.nbib", "TY  - JOUR\nTI  - a\n", "ris"),
         ("a.json", '[{"text": "a"}]', "json"),

@@ -8,7 +8,14 @@ import itertools
 from collections.abc import Container, Iterator
 
 from bioner_tf.core.documents import Document, Entity, Relation
-from bioner_tf.data.formats.common.records import Mention, Origin, in_order, is_tagged, origin_of
+from bioner_tf.data.formats.common.records import (
+    NO_PREDICTIONS,
+    Mention,
+    Origin,
+    in_order,
+    is_tagged,
+    origin_of,
+)
 
 
 class Changes:
@@ -61,12 +68,13 @@ class Changes:
         return annotation in self._current or not is_replaced
 
     @property
-    def no_predictions(self) -> bool:
-        """Whether the record needs the mark `NO_PREDICTIONS`."""
+    def mark(self) -> str:
+        """The one of `MARKS` that the record needs, if any."""
         document = self._document
         if not is_tagged(document):
-            return origin_of(document).no_predictions
-        return not document.entities and any(each.score is None for each in self._origin.entities)
+            return origin_of(document).mark
+        is_annotated = any(each.score is None for each in self._origin.entities)
+        return NO_PREDICTIONS if is_annotated and not document.entities else ""
 
     def all_entities(self) -> list[Entity]:
         """The record's entities that stay and the new ones, in order."""

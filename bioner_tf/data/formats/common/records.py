@@ -13,9 +13,9 @@ Record = Document | BionerError
 
 # A sentence never runs on past a blank line, so a heading stays out of the text below it.
 PARAGRAPH_BREAK = "\n\n"
-# Marks an annotated record in which a tagger found nothing, or its annotations would pass for
-# perfect predictions.
-NO_PREDICTIONS = "no_predictions"
+# A tagged record has one of these marks if its annotations might else pass for its predictions:
+# nothing was found, or the format cannot show a prediction beside a person's annotation.
+NO_PREDICTIONS, HIDDEN_PREDICTIONS = MARKS = ("no_predictions", "hidden_predictions")
 _LINE_BREAK_OR_TAB = re.compile("[\0\t-\r\x1c-\x1e\x85\u2028\u2029]")
 NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _OTHER_ENCODING = "give the file's --encoding, such as cp1252, or save it as UTF-8"
@@ -47,7 +47,7 @@ class Origin(NamedTuple):
         text: the text as it was read. `kept` is of no use for another.
         unmatched: the annotations that do not match the text, and so are not entities.
         predictions: a model's entities, where the file holds them apart from people's.
-        no_predictions: whether the record says that it was tagged, and that nothing was found.
+        mark: the one of `MARKS` that the record has, if any.
     """
 
     name: str
@@ -60,7 +60,7 @@ class Origin(NamedTuple):
     text: str = ""
     unmatched: tuple[Entity, ...] = ()
     predictions: tuple[Entity, ...] | None = None
-    no_predictions: bool = False
+    mark: str = ""
 
     def error(self, message: str) -> BionerError:
         return BionerError(message, self.name, self.line)

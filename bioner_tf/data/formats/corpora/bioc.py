@@ -10,7 +10,7 @@ from bioner_tf.core.documents import Abbreviation, Document, Offsets, Passage, R
 from bioner_tf.data.formats.common.changes import Changes, free_ids
 from bioner_tf.data.formats.common.json_values import as_text, field
 from bioner_tf.data.formats.common.records import (
-    NO_PREDICTIONS,
+    MARKS,
     Mention,
     Origin,
     annotated,
@@ -53,8 +53,9 @@ class Reader:
             origin: where the document stands.
         """
         nodes = list(_nodes(record, origin))
-        if field(record, "infons", dict, origin, {}).pop(NO_PREDICTIONS, None):
-            origin = origin._replace(no_predictions=True)
+        for mark in MARKS:
+            if field(record, "infons", dict, origin, {}).pop(mark, None):
+                origin = origin._replace(mark=mark)
         layout, annotations = self._best_reading(nodes, origin)
         notes = _Notes(nodes, annotations, layout, origin)
         mentions = [pair for pair in annotations if id(pair[0]) not in notes.forms]
@@ -251,8 +252,8 @@ def to_record(document: Document) -> tuple[Node, Node]:
     new = {
         key: value for key, value in metadata.items() if key not in stated or stated[key] != value
     }
-    if changes.no_predictions:
-        new[NO_PREDICTIONS] = True
+    if changes.mark:
+        new[changes.mark] = True
     result["infons"] = result["infons"] | bioc_notes.as_infons(new)
     is_renamed = document.id != _document_id(record, stated)
     document_id = document.id if is_renamed else as_text(record.get("id"))

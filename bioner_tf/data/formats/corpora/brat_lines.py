@@ -15,7 +15,7 @@ from bioner_tf.data.formats.common.changes import Changes, free_ids
 from bioner_tf.data.formats.common.json_values import probability
 from bioner_tf.data.formats.common.links import mention_pairs, relation_between
 from bioner_tf.data.formats.common.records import (
-    NO_PREDICTIONS,
+    MARKS,
     Mention,
     Origin,
     annotated,
@@ -34,7 +34,7 @@ _CURIE = r"[^\s:]+:\S+"
 _REFERENCE = re.compile(rf"N\S*\s+\S+\s+(T\S*)\s+({_CURIE})\s*(.*)")
 _RELATION = re.compile(r"R\S*\s+(\S+)\s+[^\s:]+:(\S+)\s+[^\s:]+:(\S+)$")
 _SCORE = re.compile(r"#\S*\s+AnnotatorNotes\s+(\S+)\s+score=(\S+)$")
-_MARK = re.compile(rf"#\S*\s+AnnotatorNotes\s+\S+\s+{NO_PREDICTIONS}$")
+_MARK = re.compile(rf"#\S*\s+AnnotatorNotes\s+\S+\s+({'|'.join(MARKS)})$")
 _OTHER_LINE = re.compile(r"(?:[REAMN#]\S*|\*)\s")
 _WITHIN_LINE = re.compile(r"[^\n\r]+")
 
@@ -61,8 +61,9 @@ def to_document(
         lines: its lines that are not blank.
         name: its name, for messages.
     """
-    unmarked = [each for each in lines if not _MARK.match(each[1].strip())]
-    origin, lines = Origin(name, no_predictions=len(unmarked) < len(lines)), unmarked
+    marks = {number: found[1] for number, line in lines if (found := _MARK.match(line.strip()))}
+    lines = [(number, line) for number, line in lines if number not in marks]
+    origin = Origin(name, mark=next(iter(marks.values()), ""))
     kept = _Kept([_Line(line, _subject(line, Origin(name, number))) for number, line in lines], [])
     bare = [line.strip() for _, line in lines]
     scores = {found[1]: probability(found[2]) for found in map(_SCORE.match, bare) if found}
@@ -166,8 +167,8 @@ def from_document(document: Document) -> str:
         add(
             "R", f"{as_word(relation.label)} Arg1:{keys[first]} Arg2:{keys[second]}", relation.score
         )
-    if changes.no_predictions and (span := next(filter(_SPAN.match, map(str.strip, lines)), "")):
-        add("#", f"AnnotatorNotes {span.split()[0]}\t{NO_PREDICTIONS}")  # A note needs a subject.
+    if changes.mark and (span := next(filter(_SPAN.match, map(str.strip, lines)), "")):
+        add("#", f"AnnotatorNotes {span.split()[0]}\t{changes.mark}")  # A note needs a subject.
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -11,7 +11,7 @@ from bioner_tf.data.formats.common.json_values import probability
 from bioner_tf.data.formats.common.losses import no_place, unheld
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import (
-    NO_PREDICTIONS,
+    MARKS,
     Mention,
     Origin,
     Record,
@@ -39,7 +39,7 @@ _RELATION = re.compile(r"[^\t]+\t(?! *-?[\d.]+ *\t)([^\t]+)\t([^\t]+)\t([^\t]+)(
 _PLAIN_ID = re.compile(r"[\w.:/-]+")
 # PubTator has no scores. Ours end the optional last column, since readers allow only one such.
 _SCORE = re.compile(r"(?:^|;)score=([^;\t]*)$")
-_MARK = re.compile(rf"[\t;]{NO_PREDICTIONS}\s*$")
+_MARK = re.compile(rf"[\t;]({'|'.join(MARKS)})\s*$")
 _NOVELTIES = ("Novel", "No")
 
 
@@ -79,8 +79,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
             *(line for line, relation in tail if changes.keeps(relation)),
             *(_line(document_id, row) for row in _relation_rows(document, changes)),
         ]
-        if changes.no_predictions:
-            _mark_first_mention(lines)
+        if changes.mark:
+            _mark_first_mention(lines, changes.mark)
         yield "\n".join(lines) + "\n\n"
 
 
@@ -98,11 +98,11 @@ def losses(document: Document) -> Iterator[str]:
             yield no_place("pubtator", "details of relations")
 
 
-def _mark_first_mention(lines: list[str]) -> None:
+def _mark_first_mention(lines: list[str], mark: str) -> None:
     """PubTator has no comments, so the mark stands where a score would."""
     for index, line in enumerate(lines):
         if _MENTION.match(line) and not (_TITLE.match(line) or _ABSTRACT.match(line)):
-            lines[index] += ("\t" * (6 - line.count("\t")) or ";") + NO_PREDICTIONS
+            lines[index] += ("\t" * (6 - line.count("\t")) or ";") + mark
             return
 
 
@@ -185,8 +185,8 @@ def _document(lines: list[NumberedLine], name: str) -> Document:
             kept.head.append((line, None))
         elif found := _MENTION.match(line):
             label, ids, last = found[4].strip(), found[5].strip(), found[6]
-            if NO_PREDICTIONS in last and (mark := _MARK.search(last)):
-                origin = origin._replace(no_predictions=True)
+            if mark := _MARK.search(last):
+                origin = origin._replace(mark=mark[1])
                 line, last = line.removesuffix(mark[0]), last.removesuffix(mark[0])
             texts, score = _without_score(last)
             offsets = [(int(found[1]), int(found[2]))]

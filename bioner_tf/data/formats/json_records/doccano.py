@@ -11,7 +11,7 @@ from bioner_tf.data.formats.common.losses import unheld
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record
 from bioner_tf.data.formats.json_records.jsonl_reading import read_lines
-from bioner_tf.data.formats.json_records.jsonl_writing import marks, with_fields
+from bioner_tf.data.formats.json_records.jsonl_writing import with_fields
 from bioner_tf.data.formats.json_records.tool_spans import Link, Utf16, from_tool, to_correct
 
 # Older versions wrote `labels`.
@@ -33,7 +33,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     """Yield each document's line. It has its spans twice, to suit either kind of project."""
     for document in documents:
         changes, units = Changes(document, "jsonl"), Utf16(document.text).to_units
-        entities = to_correct(document, changes.all_entities())
+        entities, mark = to_correct(document, changes)
         numbers = {entity: number for number, entity in enumerate(entities)}
         spans = [
             {
@@ -52,7 +52,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
             )
         ]
         annotations = {"label": spans, "entities": spans, "relations": relations}
-        yield dumps(with_fields(document, annotations | marks(changes))) + "\n"
+        yield dumps(with_fields(document, annotations, mark)) + "\n"
 
 
 def losses(document: Document) -> Iterator[str]:

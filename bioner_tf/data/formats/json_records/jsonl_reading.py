@@ -12,7 +12,7 @@ from bioner_tf.data.formats.common import fields
 from bioner_tf.data.formats.common.json_values import Json, as_text, field, loads, probability
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import (
-    NO_PREDICTIONS,
+    MARKS,
     Mention,
     Origin,
     Record,
@@ -24,7 +24,7 @@ from bioner_tf.data.formats.common.streams import numbered_lines
 # Makes a document of a parsed record, or None of one that is passed over with a warning.
 type Parse = Callable[[Json, Origin, ReadOptions], Document | None]
 
-_OWN_KEYS = {"entities", "relations", "abbreviations", "passages", "metadata", NO_PREDICTIONS}
+_OWN_KEYS = {"entities", "relations", "abbreviations", "passages", "metadata", *MARKS}
 _ENTITY_KEYS = {"start", "end", "label", "text", "score", "fragments", "ids", "name"}
 _RELATION_KEYS = {"first", "second", "label", "score", "evidence", "metadata"}
 _WORD_BORDER = re.compile(r"\b")
@@ -95,8 +95,10 @@ def to_document(record: Json, origin: Origin, options: ReadOptions) -> Document:
         source = Origin(origin.name, origin.line, "jsonl", kept, text=plain.text)
         return dataclasses.replace(plain, source=source)
     others = dict(record)
-    if others.get(NO_PREDICTIONS) is True:
-        origin = origin._replace(no_predictions=others.pop(NO_PREDICTIONS))
+    for mark in MARKS:
+        if others.get(mark) is True:
+            origin = origin._replace(mark=mark)
+            del others[mark]
     entities = field(others, "entities", list, origin, [])
     others.pop("entities", None)
     nested = {}

@@ -3,7 +3,7 @@
 from bioner_tf.core.documents import Document, Entity, Relation
 from bioner_tf.data.formats.common.changes import Changes
 from bioner_tf.data.formats.common.json_values import Json
-from bioner_tf.data.formats.common.records import NO_PREDICTIONS, origin_of
+from bioner_tf.data.formats.common.records import origin_of
 from bioner_tf.data.formats.json_records.jsonl_reading import Kept
 
 _NOTHING_KEPT = Kept({}, frozenset(), [], [])
@@ -23,23 +23,19 @@ def to_json(document: Document) -> Json:
     relations = [item for item, relation in kept.relations if changes.keeps(relation)]
     relations += map(_relation_json, changes.relations)
     annotations = {"entities": entities} | ({"relations": relations} if relations else {})
-    return with_fields(document, annotations | marks(changes))
+    return with_fields(document, annotations, changes.mark)
 
 
-def marks(changes: Changes) -> Json:
-    """The field that says that tagging added nothing to people's annotations, if it is due."""
-    return {NO_PREDICTIONS: True} if changes.no_predictions else {}
-
-
-def with_fields(document: Document, annotations: Json) -> Json:
+def with_fields(document: Document, annotations: Json, mark: str = "") -> Json:
     """An object with all that a document holds, where its entities and relations are given.
 
     Args:
         document: gives the id, the text, the metadata, the passages and the abbreviations.
         annotations: the fields that hold its entities and relations.
+        mark: one of `MARKS`, which becomes a field.
     """
     kept = kept_of(document)
-    own = dict(annotations)
+    own = annotations | ({mark: True} if mark else {})
     if document.passages:
         own["passages"] = [
             {"start": each.start, "end": each.end} | ({"kind": each.kind} if each.kind else {})

@@ -13,7 +13,7 @@ from bioner_tf.data.formats.common.losses import unheld
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import Origin, Record, warn_unwritten
 from bioner_tf.data.formats.json_records.jsonl_reading import read_lines
-from bioner_tf.data.formats.json_records.jsonl_writing import marks, with_fields
+from bioner_tf.data.formats.json_records.jsonl_writing import with_fields
 from bioner_tf.data.formats.json_records.tool_spans import Link, from_tool, to_correct
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -41,7 +41,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     """Yield each document's task. It has tokens, since Prodigy refuses a span inside its own."""
     for document in documents:
         changes = Changes(document, "jsonl")
-        entities = to_correct(document, changes.all_entities())
+        entities, mark = to_correct(document, changes)
         tokens = _tokens(document.text, entities)
         starts, ends = ({token[key]: token["id"] for token in tokens} for key in ("start", "end"))
         spans = {each: _span_json(each, starts, ends) for each in entities if each.text.strip()}
@@ -59,7 +59,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
                 }
                 for relation, head, child in mention_pairs(document, relations, spans)
             ]
-        task = with_fields(document, annotations | marks(changes))
+        task = with_fields(document, annotations, mark)
         yield dumps({key: task[key] for key in task if key not in _ANSWER_KEYS}) + "\n"
 
 

@@ -9,10 +9,16 @@ from typing import NamedTuple
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.data.examples import trimmed_entity
 from bioner_tf.data.formats.common import fields
+from bioner_tf.data.formats.common.changes import Changes
 from bioner_tf.data.formats.common.json_values import Json, as_text, field
 from bioner_tf.data.formats.common.links import relation_between
 from bioner_tf.data.formats.common.options import ReadOptions
-from bioner_tf.data.formats.common.records import Mention, Origin, warn_unwritten
+from bioner_tf.data.formats.common.records import (
+    HIDDEN_PREDICTIONS,
+    Mention,
+    Origin,
+    warn_unwritten,
+)
 from bioner_tf.data.formats.json_records.jsonl_reading import evidence, read_mention, to_document
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
@@ -126,20 +132,22 @@ def in_one_piece(document: Document, entities: Iterable[Entity]) -> list[Entity]
     return [entity for entity in tidy if not entity.fragments]
 
 
-def to_correct(document: Document, entities: Iterable[Entity]) -> list[Entity]:
-    """`in_one_piece`, less each prediction on a place that a person has annotated.
+def to_correct(document: Document, changes: Changes) -> tuple[list[Entity], str]:
+    """The entities to show in doccano or Prodigy, and the record's mark.
 
-    doccano and Prodigy show both kinds in one layer, and by default take no overlaps.
+    These tools have one layer and by default no overlaps, so a prediction on a place that a person
+    has annotated is left out.
 
     Args:
-        document: the one that they belong to.
-        entities: those to write.
+        document: the one to write.
+        changes: its changes.
     """
-    entities = in_one_piece(document, entities)
+    entities = in_one_piece(document, changes.all_entities())
     taken = bytearray(len(document.text))
     for each in entities:
         if each.score is None:
             taken[each.start : each.end] = b"\1" * (each.end - each.start)
-    return [
+    shown = [
         each for each in entities if each.score is None or taken.find(1, each.start, each.end) < 0
     ]
+    return shown, HIDDEN_PREDICTIONS if len(shown) < len(entities) else changes.mark
