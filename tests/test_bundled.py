@@ -1,4 +1,8 @@
 import json
+import re
+from html import unescape
+
+import pytest
 
 from bioner_tf import Tagger
 from bioner_tf.cli.main import main
@@ -37,3 +41,22 @@ def test_it_still_gives_its_recorded_score(shared, monkeypatch, tmp_path):
     found = score((right.entities, tagged.entities) for right, tagged in pairs).overall
     recorded = results.read_result(results.COMMITTED / "bundled" / "bundled-1.json")
     assert abs(found.f1 - recorded["test"]["overall"]["f1"]) < 0.0005
+
+
+@pytest.mark.parametrize("repeats", [1, 30])
+def test_markup_changes_no_entity(repeats):
+    marked = "<h4>Aim</h4>In CD8<sup>+</sup> T cells, NF-&kappa;B binds the <i>IL4</i> promoter.<p>"
+    plain = "Aim\n\nIn CD8+ T cells, NF-κB binds the IL4 promoter.\n\n"
+    ours, expected = Tagger.load().tag([marked * repeats, plain * repeats])
+    texts = ["CD8<sup>+</sup> T cells", "NF-&kappa;B", "IL4</i> promoter"]
+    assert [entity.text for entity in ours.entities] == texts * repeats
+    assert [e.label for e in ours.entities] == [e.label for e in expected.entities]
+
+
+def test_the_shared_cases_of_recent_text(shared):
+    tagged = Tagger.load().tag(read_inputs(shared / "cases/inputs/recent_text.jsonl"))
+    found = {document.id: document.entities for document in tagged}
+    html = [(unescape(re.sub("<.*?>", "", e.text)), e.label) for e in found["html"]]
+    assert html == [(entity.text, entity.label) for entity in found["html-plain"]] != []
+    proteins = [entity.text for entity in found["upper"] if entity.label == "protein"]
+    assert proteins == ["INTERLEUKIN-2", "NF-KAPPA B"]

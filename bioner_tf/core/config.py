@@ -64,7 +64,7 @@ class TrainConfig:
         frequent_words: how many rows to keep from the top of a vector file, beside the corpus's.
         adapts_case: look words up in lower case if the vectors have no capitals.
         marks_joins: where tokens are cut, show the network which pieces were one token.
-        reads_layout: in running text, titles, headings and list items end a sentence.
+        reads_layout: titles and list items end a sentence, and markup is hidden.
     """
 
     recipe: str = "paper"

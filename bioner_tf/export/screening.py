@@ -16,13 +16,13 @@ Add AddV2 All Any ArgMax Assert BatchMatMulV2 BiasAdd Cast ConcatV2 Const Cumsum
 EnsureShape Equal Exp ExpandDims Fill FloorDiv FloorMod GatherV2 Greater GreaterEqual HashTableV2
 Identity If InvertPermutation IsFinite Less LessEqual Log LogSoftmax LogicalAnd LogicalNot LogicalOr
 LookupTableFindV2 LookupTableImportV2 LookupTableInsertV2 LookupTableSizeV2 MatMul Max Maximum
-Minimum Mul MutableHashTableOfTensorsV2 Neg NoOp NotEqual OneHot OnesLike Pack Pad Prod RaggedRange
-Range ReadVariableOp RealDiv Reshape ResourceGather ReverseSequence ScatterNd SelectV2 Shape Sigmoid
-Size Slice Split StatefulPartitionedCall StatelessIf StatelessWhile StaticRegexFullMatch
-StopGradient StridedSlice StringLower Sub Substr Sum Tanh TensorListConcatV2 TensorListFromTensor
-TensorListGetItem TensorListReserve TensorListSetItem TensorListSplit TensorListStack
-TensorScatterUpdate TopKV2 Transpose UnicodeDecode UnicodeEncode Unique Unpack UnsortedSegmentSum
-UpperBound Where While ZerosLike
+Minimum Mul MutableHashTableOfTensorsV2 Neg NoOp NotEqual OneHot OnesLike Pack Pad Pow Prod
+RaggedRange Range ReadVariableOp RealDiv Reshape ResourceGather ReverseSequence ScatterNd SelectV2
+Shape Sigmoid Size Slice Split StatefulPartitionedCall StatelessIf StatelessWhile
+StaticRegexFullMatch StaticRegexReplace StopGradient StridedSlice StringLength StringLower Sub
+Substr Sum Tanh TensorListConcatV2 TensorListFromTensor TensorListGetItem TensorListReserve
+TensorListSetItem TensorListSplit TensorListStack TensorScatterUpdate TopKV2 Transpose UnicodeDecode
+UnicodeEncode Unique Unpack UnsortedSegmentSum UpperBound Where While ZerosLike
 """
 
 

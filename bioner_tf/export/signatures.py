@@ -71,7 +71,7 @@ class CpuSignatures:
         return {"tags": tf.gather(["", *self._vocabulary.tags], places), "scores": spread(scores)}
 
     def _tokenize(self, text: tf.Tensor) -> Tensors:
-        tokens, lengths = self._graph.tokenizer.sentences(text)
+        tokens, lengths = self._graph.sentences(text)
         places = tf.range(tf.size(tokens.rows))
         counts = count_rows(tokens.rows, tf.size(text))
         sentences = ragged.owners(ragged.splits_of(lengths), places)

@@ -34,7 +34,7 @@ def model_manifest(manifest: Record, stored: bytes) -> Record:
         return manifest
     return manifest | {
         "config": _model_config(manifest["config"]),
-        "provenance": _run_identity(manifest["provenance"]),
+        "provenance": run_identity(manifest["provenance"]),
         "checksums": _KNOWN_CHECKSUMS.get(hashlib.sha256(stored).hexdigest(), {}),
     }
 
@@ -44,8 +44,8 @@ def vocabulary(names: Record) -> Record:
     return {"lower_case": False, "marks_joins": False} | names
 
 
-def _run_identity(identity: Record) -> Record:
-    """The `identity` of a run of a release before 0.5.0, with the settings that came later."""
+def run_identity(identity: Record) -> Record:
+    """A run's `identity`, or a result file's config, with the settings that are newer than it."""
     if "train" not in identity:  # A model that was saved without training.
         return identity
     train = _UNNAMED_TRAIN_SETTINGS | identity["train"]
@@ -58,7 +58,7 @@ def checkpoint(record: Record, arrays: Arrays) -> tuple[Record, Arrays]:
     """A checkpoint's `record` and `arrays`, of any version. 1 numbered the arrays; 2 names them."""
     if record["format_version"] >= 2:
         return record, arrays
-    identity = _run_identity(record["identity"])
+    identity = run_identity(record["identity"])
     weights = _numbered_weights(identity["model"], identity["train"])
     state = [f"weights/{name}" for name in weights] + ["steps", "learning_rate"]
     if identity["train"]["averaged_steps"]:

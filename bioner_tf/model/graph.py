@@ -19,6 +19,7 @@ from bioner_tf.model.word_cache import WordCache
 from bioner_tf.text import ragged
 from bioner_tf.text.joins import join_marks
 from bioner_tf.text.lookup import Lookup, Spellings, Words
+from bioner_tf.text.markup import without_markup
 from bioner_tf.text.tokenizer import Tokenizer, Tokens, window_lengths
 
 # A block's distinct words are encoded once; its size bounds the memory that they take.
@@ -74,7 +75,7 @@ class Graph(tf.Module):
 
     def __init__(self, model: Model, recurrence: Recurrence, is_final: bool) -> None:
         super().__init__()
-        self.tokenizer = Tokenizer(model.vocabulary.joiners)
+        self._tokenizer = Tokenizer(model.vocabulary.joiners)
         self.lookup = Lookup(model.vocabulary)
         self.decoder = Decoder(model)
         self._model = model
@@ -85,7 +86,7 @@ class Graph(tf.Module):
 
     def find_in_text(self, texts: tf.Tensor, route: Route = _ANY_INPUT) -> Found:
         """The entities of each of `texts`, by code points. `route` says which steps are needed."""
-        tokens, lengths = self.tokenizer.sentences(texts)
+        tokens, lengths = self.sentences(texts)
         first, last, labels, scores = self._entities(Spellings(tokens.strings), lengths, route)
         starts, ends = tf.gather(tokens.starts, first), tf.gather(tokens.ends, last)
         return Found(tf.gather(tokens.rows, first), starts, ends, labels, scores)
@@ -124,12 +125,19 @@ class Graph(tf.Module):
         """As `find_in_pieces`, with the same arguments, but the result is each piece's tag."""
         return self._read_in_blocks(pieces, _windows(lengths), route)[0]
 
+    def sentences(self, texts: tf.Tensor) -> tuple[Tokens, tf.Tensor]:
+        """The tokens of `texts` without their markup, and how many of them each sentence has."""
+        plain = without_markup(texts)
+        tokens, lengths = self._tokenizer.sentences(plain.texts)
+        starts, ends = plain.original_offsets(tokens.rows, tokens.starts, tokens.ends)
+        return tokens._replace(starts=starts, ends=ends), lengths
+
     def pieces(self, tokens: tf.Tensor) -> tuple[Spellings, Tokens]:
         """Cut a caller's `tokens` as running text is cut.
 
         The result is the pieces as the model reads them, and where each lies in its token.
         """
-        cut = self.tokenizer.tokens(tokens)
+        cut = self._tokenizer.tokens(tokens)
         has_marks = self._model.vocabulary.marks_joins
         return Spellings(cut.strings, join_marks(cut) if has_marks else None), cut
 

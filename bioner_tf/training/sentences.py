@@ -11,6 +11,7 @@ from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats.common.records import unmatched
 from bioner_tf.text.batching import encode_texts
 from bioner_tf.text.joins import join_marks
+from bioner_tf.text.markup import plain_document
 from bioner_tf.text.tokenizer import Tokenizer, tokenize_documents
 
 
@@ -35,10 +36,12 @@ def cut_documents(
 
     Args:
         documents: running text, or text with tokens of its own.
-        config: says whether to mark joins, and whether layout ends a sentence.
+        config: says whether to mark joins, and whether to heed layout and markup.
         splits_tokens: cut a document's own tokens further, as running text is cut.
         soft: keep each entity's score as a probability, and let entities overlap.
     """
+    if config.reads_layout:
+        documents = [plain_document(document) for document in documents]
     marked: Sequence[set[int]] = [set()] * len(documents)
     if splits_tokens:
         documents, marked = _split_own_tokens(documents)

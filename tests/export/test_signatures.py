@@ -50,3 +50,9 @@ def test_tokenize_numbers_the_sentences_within_each_text(export):
     assert found["count"].tolist() == [7, 0, 3]
     assert found["sentence"].tolist() == [[0, 0, 0, 0, 0, 1, 1], [0] * 7, [0] * 7]
     assert (found["start"][0, 3], found["end"][0, 3]) == (5, 10)
+
+
+def test_markup_is_hidden_in_the_export_too(export):
+    found = export.call("tokenize", {"text": ["a", "<i>IL</i>-1&beta;"]})
+    assert strings(found["token"])[1] == ["IL", "-", "1β"]
+    assert (found["start"][1].tolist(), found["end"][1].tolist()) == ([3, 9, 10], [5, 10, 17])

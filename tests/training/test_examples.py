@@ -178,3 +178,13 @@ def test_a_misspelt_label_and_a_score_that_is_no_probability_are_refused():
 def test_without_layout_only_two_line_breaks_end_a_heading(gap, sentences):
     corpus = [Document("1", f"p53{gap}Results", (Entity(0, 3, "gene", "p53"),))]
     assert len(prepare_corpus(corpus, corpus, TrainConfig(reads_layout=False)).train) == sentences
+
+
+def test_training_reads_markup_as_tagging_does():
+    text = "<h4>Aim</h4>A <i>NF-&kappa;B</i> gene"
+    entities = (Entity(14, 32, "gene", text[14:32]),)
+    marked = [Document("1", text, entities)]
+    assert prepare_corpus(marked, marked, BY_DOCUMENTS).train == [
+        Sentence(("Aim",)),
+        Sentence(("A", "NF", "-", "κB", "gene"), (Span(1, 4, "gene"),)),
+    ]

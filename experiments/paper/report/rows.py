@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bioner_tf.core.config import FULL_MODEL, VARIANTS, TrainConfig
 from bioner_tf.core.errors import BionerError
+from bioner_tf.files import migrations
 from experiments.harness import results
 from experiments.harness.results import Result
 from experiments.paper import published
@@ -117,9 +118,9 @@ def table_2(rows: Rows) -> list[Row]:
 
 
 def settings(run: Result) -> dict[str, object]:
-    """What the `run` was trained with. Format 1 lacks two settings, which could not be chosen."""
-    model, train = run["config"]["model"], run["config"]["train"]
-    return {"frozen_words": model["pretrained_words"], "tag_rule": "conlleval", **model, **train}
+    """What the `run` was trained with."""
+    config = migrations.run_identity(run["config"])
+    return config["model"] | config["train"]
 
 
 def departures(runs: Iterable[Result]) -> list[str]:
@@ -127,12 +128,11 @@ def departures(runs: Iterable[Result]) -> list[str]:
     notes = set()
     for run in runs:
         recipe, used = asdict(VARIANTS[run["variant"]]) | asdict(TrainConfig()), settings(run)
-        recipe["word_dropout"] = 0.0  # a setting that stored results may still name
         if used["epochs"] != recipe["epochs"]:
             limits = f"at most {used['epochs']} epochs, not {recipe['epochs']}"
             notes.add(f"**Not the paper's length:** {limits}.")
-        # The vector rows that a model keeps change no result.
-        for key in used.keys() - {"seed", "epochs", "frequent_words"}:
+        # Neither the vector rows that a model keeps nor layout changes a result on gold tokens.
+        for key in used.keys() - {"seed", "epochs", "frequent_words", "reads_layout"}:
             if used[key] != recipe[key]:
                 notes.add(f"**Not the paper's recipe:** `{key}` {used[key]}, not {recipe[key]}.")
     return sorted(notes)
