@@ -59,7 +59,7 @@ def until_the_first_fault(records):
 
 def deaf_to_damage(records):
     with contextlib.suppress(EOFError, BionerError):
-        yield from records
+        yield from (each for each in records if "cut off" not in str(each))
 
 
 def greedy(records):

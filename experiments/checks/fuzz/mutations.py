@@ -67,7 +67,9 @@ def mutants(draw: st.DrawFn, data: bytes) -> bytes:
 @st.composite
 def damaged(draw: st.DrawFn, data: bytes) -> bytes:
     """What a bad disk or a broken download makes of `data`."""
-    place = draw(st.integers(0, len(data)))
+    # Hypothesis favours small numbers, and downloads break off late.
+    distance = draw(st.integers(0, len(data)))
+    place = draw(st.sampled_from([len(data) - distance, distance]))
     rest = draw(st.sampled_from([data[place + 1 :], b""]))
     return data[:place] + draw(st.binary(max_size=2)) + rest
 

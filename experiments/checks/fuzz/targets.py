@@ -86,7 +86,8 @@ def _reader(format: str | None, starts: list[seeds.Seed], scratch: Path) -> Tria
                 again = oracles.outcome(read_stream, pipe, name, format)
                 require(again == found, "gzip or short reads change the result", again, found)
             case 2:
-                broken = draw(packed(data, ".gz").flatmap(damaged))
+                # Most mutants have a fault of their own, which would hide a missing one.
+                broken = draw(packed(data if is_clean else seed.data, ".gz").flatmap(damaged))
                 files[f"{name}.gz"] = broken
                 again = oracles.outcome(read_stream, io.BytesIO(broken), name, format)
                 oracles.check_outcome(again, name)
