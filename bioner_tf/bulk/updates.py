@@ -29,7 +29,7 @@ def with_updates(
     if earlier:  # The order must not depend on which of the files a run happens to name.
         files.sort(key=lambda task: task.input.path.split("/"))
     by_path = {task.input.path: task for task in files}
-    if len(files) > 1:
+    if files:
         if unscanned := list(filter(needs_scan, files)):
             scan(unscanned)
         outdated = revisions.outdated(list(by_path), lambda path: citations_of(by_path[path]))

@@ -55,6 +55,11 @@ def test_the_shared_example(bulk, shared, out, monkeypatch):
     assert [(id, "Revised" in text) for id, text in results(out)] == [("1", False), ("2", True)]
 
 
+def test_a_lone_file_gives_each_citation_once_too(bulk, pubmed, out):
+    bulk(pubmed(1, [1, 2, 1, 3], [3]))
+    assert results(out) == [("1", "1"), ("2", "1")]
+
+
 def test_outdated_citations_are_never_tagged(bulk, pubmed, out, seen):
     counts = bulk(pubmed(2, [2], [3]), pubmed(1, [1, 2, 3]))[1]
     assert counts.endswith("2 read = 2 tagged + 0 refused\n")

@@ -15,7 +15,6 @@ from bioner_tf.data.formats.common.records import (
     ReadEntities,
     Record,
     attempt,
-    is_tagged,
     one_line,
     origin_of,
 )
@@ -42,7 +41,7 @@ _UNMARKED_SENTENCES = 2000
 _TELLING_ROWS = 5
 _TABS_DECLARED = "# separator = tab"
 # Says what `_NEW_HEADING` does, in a file without a header row.
-_PREDICTIONS_DECLARED = "# last_column = predicted"
+
 # Label Studio puts these between a token and its tag, whose label may hold spaces.
 _FILLERS = ["-X-", "_"]
 
@@ -62,13 +61,13 @@ class _Kept(NamedTuple):
     marker: str
     blocks: list[_Block]
     tagged: bool
-    # Whether the file says that the last column is an earlier run's.
+    # Whether the header row says that the last column is an earlier run's.
     has_predictions: bool
 
 
 def resembles(lines: list[str]) -> bool:
     """Whether a file's first lines look like CoNLL."""
-    if _MARKER.match(lines[0]) or _declares(lines, _TABS_DECLARED, _PREDICTIONS_DECLARED):
+    if _MARKER.match(lines[0]) or _declares(lines, _TABS_DECLARED):
         return True
     rows = [(line, _columns(line)) for line in lines if not line.startswith("#")]
     tagged = [(line, row) for line, row in rows if len(row) > 1 and _is_tag(row[-1])]
@@ -110,8 +109,6 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
                 if kept and (header := kept.blocks[0].header):
                     is_widened = width > len(kept.blocks[0].rows[0])
                     lines.insert(0, "\t".join([*header, _NEW_HEADING] if is_widened else header))
-                elif is_tagged(document) and not _declares(comments, _PREDICTIONS_DECLARED):
-                    lines.append(_PREDICTIONS_DECLARED)
             if len(rows[0]) > width:
                 raise origin_of(document).error(
                     "has more columns than the input before it; write it to a file of its own"
@@ -218,8 +215,8 @@ def _has_only_phrases(rows: list[list[str]]) -> bool:
     return all(" " in row[0].strip() for row in rows)
 
 
-def _declares(comments: list[str], *declarations: str) -> bool:
-    return any(comment.strip().lower() in declarations for comment in comments)
+def _declares(comments: list[str], declaration: str) -> bool:
+    return any(comment.strip().lower() == declaration for comment in comments)
 
 
 def _refusing_mixed_separators(items: Iterator[str | _Block], name: str) -> Iterator[str | _Block]:
@@ -343,9 +340,7 @@ def _document(
 ) -> Document:
     """`first` is the file's first sentence, which shows its columns."""
     width = len(first.rows[0]) if first else 0
-    has_predictions = first is not None and (
-        first.header[-1:] == [_NEW_HEADING] or _declares(first.comments, _PREDICTIONS_DECLARED)
-    )
+    has_predictions = first is not None and first.header[-1:] == [_NEW_HEADING]
     text = "\n".join(" ".join([row[0] for row in block.rows]) for block in blocks)
     position = 0
     sentences, entities = [], []

@@ -1,4 +1,3 @@
-import dataclasses
 import gzip
 import itertools
 import zlib
@@ -90,15 +89,13 @@ def test_converting_writes_iob2_and_keeps_other_columns(read, written):
 def test_predictions_get_a_column_of_their_own(read, written, tagged):
     first, second = read("a\tB-X\nb\tO\n\nc\tO\n")
     assert written([tagged(first, "b"), tagged(second)], "conll") == (
-        "# last_column = predicted\na\tB-X\tO\nb\tO\tB-new\n\nc\tO\tO\n\n"
+        "a\tB-X\tO\nb\tO\tB-new\n\nc\tO\tO\n\n"
     )
 
 
 def test_bare_tokens_gain_their_tags(read, written, tagged):
     (document,) = read("a\nb\n", "a.conll")
-    assert (
-        written([tagged(document, "a")], "conll") == "# last_column = predicted\na\tB-new\nb\tO\n\n"
-    )
+    assert written([tagged(document, "a")], "conll") == "a\tB-new\nb\tO\n\n"
 
 
 def test_an_entity_inside_a_token_is_reported(written, caplog):
@@ -186,15 +183,12 @@ def test_a_cut_gzip_gives_every_sound_document(read, marker, count):
 
 @pytest.mark.parametrize("content", ["a\nb\n", "a O\nb B-X\n", "-DOCSTART-\n\na B-NP O\nb O B-X\n"])
 @pytest.mark.parametrize("earlier", [[], ["b"]])
-def test_tagging_again_needs_no_header_row(read, written, tagged, content, earlier):
+def test_after_tagging_again_only_the_new_predictions_count(
+    read, written, tagged, content, earlier
+):
     def tag(content, words):
         return written([tagged(*read(content, "a.conll"), *words)], "conll")
 
-    assert tag(tag(content, earlier), ["a"]) == tag(content, ["a"])
-
-
-def test_only_a_tagger_s_column_is_called_predicted(read, written, tagged):
-    document = dataclasses.replace(read("a b", "a.txt")[0], sentences=(((0, 1), (2, 3)),))
-    assert "predicted" not in written([document], "conll")
-    (again,) = read(written([tagged(document)], "conll"))
-    assert written([tagged(again, "b")], "conll").endswith("predicted\na\tO\nb\tB-new\n\n")
+    output = tag(tag(content, earlier), ["a"])
+    assert "#" not in output  # conlleval would take a comment for a token.
+    assert [(e.text, e.label) for e in read(output)[0].entities] == [("a", "new")]
