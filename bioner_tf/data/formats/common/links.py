@@ -3,13 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from bioner_tf.core.concepts import concept_keys, text_key
 from bioner_tf.core.documents import Document, Entity, Relation
 from bioner_tf.data.formats.common.records import origin_of
-
-
-def concept_of(entity: Entity) -> str:
-    """What a relation calls an entity: its first identifier, or else its normalised text."""
-    return entity.ids[0] if entity.ids else _normalised(entity.text)
 
 
 def relation_between(
@@ -29,7 +25,8 @@ def relation_between(
         metadata: what else the file says of it.
     """
     evidence = min(first.start, second.start), max(first.end, second.end)
-    return Relation(concept_of(first), concept_of(second), label, score, evidence, metadata or {})
+    ends = concept_keys(first)[0], concept_keys(second)[0]
+    return Relation(*ends, label, score, evidence, metadata or {})
 
 
 def mention_pairs(
@@ -44,7 +41,7 @@ def mention_pairs(
     """
     index: dict[tuple[str, str, int], Entity] = {}
     for entity in entities:
-        for concept in (*entity.ids, _normalised(entity.text)):
+        for concept in (*entity.ids, text_key(entity.text)):
             for place in (("start", entity.start), ("end", entity.end), ("any", 0)):
                 index.setdefault((concept, *place), entity)
     left_out = []
@@ -63,7 +60,3 @@ def mention_pairs(
             f"{len(left_out)} of the relations of {document.id!r:.80} are not written, first that "
             f"of {left_out[0].first!r:.80} and {left_out[0].second!r:.80}: each end needs a mention"
         )
-
-
-def _normalised(text: str) -> str:
-    return " ".join(text.lower().split())

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from bioner_tf.core.concepts import is_identifier
 from bioner_tf.core.documents import Document
+from bioner_tf.core.labels import BIORED_LABELS, NCBI_DISEASE_LABELS, pubmed_label
 
 _NONE = ("", "-", "-1", "None")
 _SEPARATOR = re.compile(r"[,;|+]")
@@ -39,17 +41,11 @@ _SPELLED_PREFIXES = {
 }
 # A bare number is a gene or a species, as the mention's label says.
 _NUMBERED_LABELS = {
-    **dict.fromkeys(("gene", "geneorgeneproduct", "familyname", "domainmotif"), "ncbigene"),
-    **dict.fromkeys(("species", "organismtaxon", "strain", "genus", "cellline"), "ncbitaxon"),
+    **dict.fromkeys(("gene", "familyname", "domainmotif"), "ncbigene"),
+    **dict.fromkeys(("species", "strain", "genus", "cellline"), "ncbitaxon"),
 }
-_BIORED_LABELS = {
-    "GeneOrGeneProduct",
-    "DiseaseOrPhenotypicFeature",
-    "ChemicalEntity",
-    "OrganismTaxon",
-    "SequenceVariant",
-}
-_NCBI_DISEASE_LABELS = {"SpecificDisease", "DiseaseClass", "CompositeMention"}
+# Marks a relation's end that is a text, where it would otherwise read as an identifier.
+_TEXT_PREFIX = "TEXT:"
 
 
 class Spelling(NamedTuple):
@@ -73,9 +69,9 @@ def spelling_of(document: Document) -> Spelling:
         document: the document to write.
     """
     labels = {entity.label for entity in document.entities}
-    if labels & _BIORED_LABELS:
+    if labels & BIORED_LABELS.keys():
         return Spelling(is_bare=True)
-    if labels & _NCBI_DISEASE_LABELS or any(each.label == "CID" for each in document.relations):
+    if labels & NCBI_DISEASE_LABELS or any(each.label == "CID" for each in document.relations):
         return Spelling(is_bare=True, separator="|", none="-1")
     return Spelling()
 
@@ -115,7 +111,7 @@ def read_id(spelled: str, label: str = "") -> str:
     """
     if (spelled := spelled.strip()) in _NONE:
         return ""
-    if spelled.isdecimal() and (prefix := _NUMBERED_LABELS.get(label.lower())):
+    if spelled.isdecimal() and (prefix := _NUMBERED_LABELS.get(pubmed_label(label).lower())):
         return f"{prefix}:{spelled}"
     for prefix, shape in _BY_SHAPE.items():
         if found := shape.fullmatch(spelled):
@@ -186,6 +182,8 @@ class RelationEnds:
             label: its type, where the file gives one.
         """
         spelled = spelled.strip()
+        if spelled.startswith(_TEXT_PREFIX):
+            return spelled.removeprefix(_TEXT_PREFIX)
         if spelled.isdecimal() and not label:
             known = (f"{prefix}:{spelled}" for prefix in ("ncbigene", "ncbitaxon"))
             return next((each for each in known if each in self._labels), spelled)
@@ -200,5 +198,10 @@ class RelationEnds:
             end: an identifier, or the text of an entity that has none.
             spelling: the document's.
         """
+        if not is_identifier(end):
+            is_plain = (
+                end and self.read(end) == end and (end in self._labels or not end.isdecimal())
+            )
+            return end if is_plain else _TEXT_PREFIX + end
         spelled = spell_id(end, self._labels.get(end, ""), spelling)
         return spelled if self.read(spelled) == end else _with_prefix(end)
