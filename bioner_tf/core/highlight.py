@@ -6,9 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-_COLOURS = ((210, 34), (130, 32), (48, 33), (300, 35), (180, 36), (5, 31))
-# The bundled model's labels never share a colour.
-_FIXED_COLOURS = {"protein": 0, "DNA": 1, "RNA": 2, "cell_type": 3, "cell_line": 4}
+from bioner_tf.core.labels import pubmed_label
+
+# The bundled models' labels use the first six. The others are paired with a terminal's bright ones.
+_MAIN_COLOURS = ((210, 34), (130, 32), (48, 33), (300, 35), (180, 36), (5, 31))
+_SPARE_COLOURS = ((255, 94), (85, 92), (27, 93), (330, 95), (155, 96), (278, 91))
+_FIXED_COLOURS = {
+    **{"protein": 0, "DNA": 1, "RNA": 2, "cell_type": 3, "cell_line": 4},
+    **{"Gene": 0, "Chemical": 1, "Species": 2, "Variant": 3, "CellLine": 4, "Disease": 5},
+}
 
 MARK_STYLE = """
 .bioner-text { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.9 }
@@ -26,6 +32,33 @@ class Colour(NamedTuple):
     ansi: int  # the nearest that a terminal has
 
 
+class Palette:
+    """The colours of one page or listing. No two of its first twelve labels share one.
+
+    Args:
+        labels: those that are known to come. Any other gets its colour when first asked for.
+    """
+
+    def __init__(self, labels: Iterable[str] = ()) -> None:
+        self._given: dict[str, Colour] = {}
+        for label in sorted(set(labels), key=lambda label: (label not in _FIXED_COLOURS, label)):
+            self.colour(label)
+
+    def colour(self, label: str) -> Colour:
+        """A label's usual colour, or a free one if another label has that.
+
+        Args:
+            label: an entity's.
+        """
+        if label not in self._given:
+            usual, taken = label_colour(label), set(self._given.values())
+            if len(taken) == len(_MAIN_COLOURS + _SPARE_COLOURS):
+                return usual
+            choices = (usual, *(Colour(*each) for each in _SPARE_COLOURS + _MAIN_COLOURS))
+            self._given[label] = next(each for each in choices if each not in taken)
+        return self._given[label]
+
+
 class Marked(Protocol):
     """What highlighting reads of an entity."""
 
@@ -41,8 +74,15 @@ class Marked(Protocol):
     def pieces(self) -> Sequence[tuple[int, int]]: ...
 
 
-def html_text(text: str, entities: Iterable[Marked]) -> str:
-    """`text` as HTML, with its `entities` marked. The page must include `MARK_STYLE`."""
+def html_text(text: str, entities: Iterable[Marked], palette: Palette | None = None) -> str:
+    """A text as HTML, with its entities marked. The page must include `MARK_STYLE`.
+
+    Args:
+        text: the document's.
+        entities: those to mark.
+        palette: the page's, if it shows more than this text.
+    """
+    palette = palette or Palette()
     parts = []
     for run, inside, ending in runs(text, entities):
         markup = html.escape(run)
@@ -50,16 +90,18 @@ def html_text(text: str, entities: Iterable[Marked]) -> str:
             markup += "".join(f"<small>{html.escape(entity.label)}</small>" for entity in ending)
             score = "" if inside.score is None else f", {inside.score:.2f}"
             hint = html.escape(f"{inside.label}, {inside.start}–{inside.end}{score}")
-            hue = label_colour(inside.label).hue
+            hue = palette.colour(inside.label).hue
             markup = f'<mark style="--hue:{hue}" title="{hint}">{markup}</mark>'
         parts.append(markup)
     return f'<div class="bioner-text">{"".join(parts)}</div>'
 
 
 def label_colour(label: str) -> Colour:
-    """The colour of `label`, which is the same in every run."""
+    """The usual colour of `label`, which is the same in every run."""
+    if (place := _FIXED_COLOURS.get(pubmed_label(label))) is not None:
+        return Colour(*_MAIN_COLOURS[place])
     checksum = zlib.crc32(label.encode(errors="replace"))
-    return Colour(*_COLOURS[_FIXED_COLOURS.get(label, checksum % len(_COLOURS))])
+    return Colour(*_SPARE_COLOURS[checksum % len(_SPARE_COLOURS)])
 
 
 def runs(
