@@ -1,4 +1,3 @@
-const byId = (id) => document.getElementById(id);
 const hues = new Map(
   [...byId("legend").children].map((key) => [key.textContent, key.style.getPropertyValue("--hue")]),
 );

@@ -10,10 +10,7 @@ from fastapi.responses import HTMLResponse
 from bioner_tf.core.highlight import label_colour
 from bioner_tf.data.page import html_page
 
-_POLICY = (
-    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; "
-    "frame-ancestors 'none'"
-)
+_POLICY = "frame-ancestors 'none'"  # The page itself states the rest.
 
 
 def router(labels: Sequence[str]) -> APIRouter:
@@ -23,15 +20,12 @@ def router(labels: Sequence[str]) -> APIRouter:
         f'<mark style="--hue:{label_colour(label).hue}">{html.escape(label)}</mark>'
         for label in labels
     )
-    markup = "".join(html_page("bioner", [body.replace("<!-- legend -->", legend)]))
+    body = body.replace("<!-- legend -->", legend)
+    markup = "".join(html_page("bioner", [body], script=script, served=True))
     routes = APIRouter(include_in_schema=False)
 
     @routes.get("/")
     async def page() -> Response:
         return HTMLResponse(markup, headers={"Content-Security-Policy": _POLICY})
-
-    @routes.get("/page.js")
-    async def page_script() -> Response:
-        return Response(script, media_type="text/javascript")
 
     return routes

@@ -12,7 +12,7 @@ def test_the_page_is_self_contained_and_text_stays_text(tmp_path):
     page = html.parse(tmp_path / "a.html")
     assert page.xpath("//div//text()") == ["<b>", '"><img>', "&amp; x"]
     assert page.xpath("//mark/@title") == ['"><img>, 0–3, 0.50']
-    assert not page.xpath("//b | //i | //img | //script | //link")
+    assert not page.xpath("//b | //i | //img | //main//script | //@src")
 
 
 def test_a_document_shows_highlighted_in_a_notebook():

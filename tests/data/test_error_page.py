@@ -38,7 +38,7 @@ def test_the_page_shows_each_mistake_as_text():
     headings = ["Missed (1)", "Spurious (1)", "Wrong type (1)", "Wrong boundary (1)"]
     assert page.xpath("//h2/text()") == headings
     assert page.xpath("//mark/text()") == ["ee", "<script>", "bb", "bb", "cc dd", "dd"]
-    assert not page.xpath("//script | //i")
+    assert not page.xpath("//main//script | //i")
 
 
 def test_a_missed_entity_shows_what_was_predicted_there():
