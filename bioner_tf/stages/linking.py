@@ -8,6 +8,10 @@ from typing import Self
 from bioner_tf.core.documents import Document
 from bioner_tf.lexicon import locate, version_of
 
+NO_LEXICON = (
+    "linking only the names seen in training; `bioner lexicon` adds MeSH, NCBI Gene and more"
+)
+
 
 @dataclass(frozen=True)
 class LinkStage:
