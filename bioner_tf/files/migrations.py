@@ -30,6 +30,7 @@ _KNOWN_CHECKSUMS = {
 
 def model_manifest(manifest: Record, stored: bytes) -> Record:
     """A `model.json` of any version. `manifest` is parsed from the bytes `stored`."""
+    manifest = {"stages": [], "parts": {}} | manifest  # Version 5 added them.
     if manifest["format_version"] >= 4:
         return manifest
     return manifest | {

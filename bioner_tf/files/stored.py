@@ -10,8 +10,10 @@ from bioner_tf.core.printable import printable
 
 DEFAULT_MODEL = "jnlpba"
 BUNDLED = Path(__file__).parents[1] / "bundled" / DEFAULT_MODEL
-BUNDLED_MODELS = {DEFAULT_MODEL: BUNDLED, "bundled": BUNDLED}
+BUNDLED_NAMES = (DEFAULT_MODEL, "pubmed")
+BUNDLED_MODELS = {name: BUNDLED.with_name(name) for name in BUNDLED_NAMES} | {"bundled": BUNDLED}
 MANIFEST, VOCABULARY, WEIGHTS = MODEL_FILES = ("model.json", "vocabulary.json", "weights.npz")
+RELATIONS = "relations.npz"  # A part, which only a model that finds relations has.
 NOT_A_MODEL = "name a folder that `bioner train` has finished writing, not an export"
 
 

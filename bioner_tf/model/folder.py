@@ -16,6 +16,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.files import migrations
 from bioner_tf.files.arrays import read_arrays, write_arrays
 from bioner_tf.files.output import write_text
+from bioner_tf.files.parts import read_parts, write_parts
 from bioner_tf.files.stored import (
     MANIFEST,
     NOT_A_MODEL,
@@ -29,7 +30,7 @@ from bioner_tf.model.model import Model
 from bioner_tf.model.network import Network
 from bioner_tf.text.lookup import Vocabulary
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -40,6 +41,7 @@ def save_model(model: Model, folder: Path) -> None:
     if np.array_equal(halved, weights["word_table"]):
         weights["word_table"] = halved
     names = dataclasses.asdict(model.vocabulary)
+    later_stages = write_parts(model.stages, model.parts, folder)
     write_arrays(folder / WEIGHTS, weights)
     write_text(folder / VOCABULARY, json.dumps(names))
     manifest = {
@@ -50,6 +52,7 @@ def save_model(model: Model, folder: Path) -> None:
             "vocabulary": _names_checksum(names),
             "weights": _file_checksum(folder / WEIGHTS),
         },
+        **later_stages,
         "provenance": model.provenance,
     }
     write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
@@ -69,6 +72,7 @@ def load_model(model: str | os.PathLike[str] | None = None) -> Model:
         if not math.isfinite(slope + intercept):
             raise ValueError("the calibration is not two finite numbers")
         provenance, checksums = dict(manifest["provenance"]), dict(manifest["checksums"])
+    stages, parts = read_parts(manifest, folder / MANIFEST)
     with reading(folder / VOCABULARY) as path:
         names = migrations.vocabulary(json.loads(path.read_bytes()))
         _check(_names_checksum(names), checksums.get("vocabulary"))
@@ -83,7 +87,7 @@ def load_model(model: str | os.PathLike[str] | None = None) -> Model:
             if arrays[name].shape != weight.shape:
                 raise ValueError(f"{name} does not fit {MANIFEST} and {VOCABULARY}")
             weight.assign(arrays[name].astype(np.float32))
-    return Model(network, vocabulary, (slope, intercept), provenance)
+    return Model(network, vocabulary, (slope, intercept), provenance, stages, parts)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 from pathlib import Path
@@ -7,8 +8,10 @@ import pytest
 
 from bioner_tf.core.errors import BionerError
 from bioner_tf.files.arrays import read_arrays
+from bioner_tf.files.parts import model_files, write_parts
 from bioner_tf.files.stored import BUNDLED, reading
 from bioner_tf.model.folder import load_model, save_model
+from bioner_tf.model.inheritance import inherit_stages
 
 
 @pytest.fixture
@@ -123,3 +126,66 @@ def test_a_newer_format_asks_for_an_upgrade(folder):
     (folder / "model.json").write_text('{"format_version": 99}')
     with pytest.raises(BionerError, match="upgrade"):
         load_model(folder)
+
+
+@pytest.fixture
+def with_parts(trained_folder, tmp_path):
+    parts = {"names.json.gz": b"\x1f\x8b names", "relations.npz": b"head"}
+    model = dataclasses.replace(load_model(trained_folder), stages=("relate", "link"), parts=parts)
+    save_model(model, tmp_path / "whole")
+    return tmp_path / "whole"
+
+
+def test_stages_and_parts_are_stored_as_they_are(with_parts):
+    model = load_model(with_parts)
+    assert model.stages == ("link", "relate")
+    assert model.parts == {"names.json.gz": b"\x1f\x8b names", "relations.npz": b"head"}
+    assert (with_parts / "names.json.gz").read_bytes() == b"\x1f\x8b names"
+    listed = model_files((with_parts / "model.json").read_bytes(), with_parts)
+    assert sorted(listed) == sorted(file.name for file in with_parts.iterdir())
+
+
+def test_an_older_folder_has_none(unchecked):
+    model = load_model(unchecked)
+    assert (model.stages, model.parts) == ((), {})
+
+
+def test_a_changed_or_missing_part_is_refused(with_parts):
+    (with_parts / "relations.npz").write_bytes(b"another")
+    with pytest.raises(BionerError, match=r"relations.npz: .*another model"):
+        load_model(with_parts)
+    (with_parts / "relations.npz").unlink()
+    with pytest.raises(BionerError, match=r"relations.npz: .*missing"):
+        load_model(with_parts)
+
+
+@pytest.mark.parametrize(
+    "name", ["../x", "/x", "a/b", "a\\b", "..", "", "c:x", "x\n", "model.json"]
+)
+def test_no_part_lies_outside_the_folder(with_parts, name):
+    with pytest.raises(ValueError, match="no name for a part"):
+        write_parts((), {name: b""}, with_parts)
+    path = with_parts / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"parts": {name: ""}}))
+    with pytest.raises(BionerError, match=r"model.json: .*no name for a part"):
+        load_model(with_parts)
+    with pytest.raises(BionerError, match="no name for a part"):
+        model_files(path.read_bytes(), path)
+
+
+def test_a_mistyped_stage_is_named(folder):
+    path = folder / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"stages": ["linking"]}))
+    with pytest.raises(BionerError, match=r"model.json: no stage is named 'linking'; choose from"):
+        load_model(folder)
+
+
+def test_fine_tuning_keeps_all_but_the_relation_head(with_parts, trained_folder, caplog):
+    parent, tuned = load_model(with_parts), load_model(trained_folder)
+    with_head = dataclasses.replace(tuned, stages=("relate",), parts={"relations.npz": b"new"})
+    child = inherit_stages(with_head, parent)
+    assert (child.stages, child.parts["relations.npz"]) == (("link", "relate"), b"new")
+    assert not caplog.text
+    child = inherit_stages(tuned, parent)
+    assert (child.stages, list(child.parts)) == (("link",), ["names.json.gz"])
+    assert "but not relate" in caplog.text
