@@ -10,6 +10,16 @@ BIORED_LABELS = {
     "OrganismTaxon": "Species",
     "SequenceVariant": "Variant",
 }
+BIORED_RELATIONS = (
+    "Association",
+    "Positive_Correlation",
+    "Negative_Correlation",
+    "Bind",
+    "Cotreatment",
+    "Comparison",
+    "Drug_Interaction",
+    "Conversion",
+)
 # NCBI-disease's fourth label, Modifier, is too common a word to tell that corpus by.
 NCBI_DISEASE_LABELS = frozenset({"SpecificDisease", "DiseaseClass", "CompositeMention"})
 # The kinds of variant in tmVar's corpora and in PubTator's files.

@@ -50,10 +50,7 @@ class Counts:
 
     def rates(self, matched: int) -> tuple[float, float, float]:
         """Precision, recall and F1 for one of the three match counts."""
-        if not (matched and self.gold and self.predicted):
-            return 0.0, 0.0, 0.0
-        f1 = 2 * matched / (self.gold + self.predicted)
-        return matched / self.predicted, matched / self.gold, f1
+        return match_rates(self.gold, self.predicted, matched)
 
     def as_json(self) -> dict[str, float]:
         rates = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
@@ -100,6 +97,19 @@ class Scores:
                 line += "  " + "".join(f"{100 * rate:7.2f}" for rate in rates)
             lines.append(line)
         return "\n".join(lines)
+
+
+def match_rates(gold: int, predicted: int, matched: int) -> tuple[float, float, float]:
+    """Precision, recall and F1. All are 0 where a count is.
+
+    Args:
+        gold: the number of right answers.
+        predicted: the number of predictions.
+        matched: the number of predictions that are right.
+    """
+    if not (matched and gold and predicted):
+        return 0.0, 0.0, 0.0
+    return matched / predicted, matched / gold, 2 * matched / (gold + predicted)
 
 
 def score(pairs: Iterable[tuple[Mentions, Mentions]]) -> Scores:
