@@ -6,7 +6,6 @@ known tags count, so `P<0.05` and the allele `Foxp3<tm1>` stay as they are.
 
 import dataclasses
 import re
-from html.entities import name2codepoint
 from string import hexdigits
 from typing import NamedTuple
 
@@ -16,16 +15,8 @@ import tensorflow as tf
 from bioner_tf.core.documents import Document, Entity, Passage
 from bioner_tf.text import ragged
 from bioner_tf.text.batching import encode_texts
+from bioner_tf.text.markup_syntax import BLOCK_TAG, LONGEST_MARKUP, MARKUP, NAMED, SIGN_OF_MARKUP
 
-_INLINE = "i|b|u|a|em|strong|sup|sub|inf|sc|scp|small|span|italic|bold|underline"
-_BLOCK = "h[1-6]|p|br|div|ul|ol|li|title|sec"
-_TAG = r"""(?i:</?(?:jats:)?(?:{})(?: +[\w:-]+=(?:"[^"<>&]*"|'[^'<>&]*'))* */?>)"""
-_NAMED = {f"&{name};": point for name, point in (name2codepoint | {"apos": ord("'")}).items()}
-_CHARACTER = rf"&#\d{{1,7}};|&#[xX][[:xdigit:]]{{1,6}};|{'|'.join(_NAMED)}"
-_MARKUP = f"{_TAG.format(f'{_INLINE}|{_BLOCK}')}|{_CHARACTER}"
-# A quick first look, since most texts have none.
-_SIGN_OF_MARKUP = "</?[a-zA-Z]|&#?[0-9a-zA-Z]{1,8};"
-_LONGEST_MARKUP = 256
 _DIGIT_VALUES = np.array([int(c, 16) if c in hexdigits else 0 for c in map(chr, range(128))], "i4")
 
 
@@ -53,14 +44,14 @@ def without_markup(texts: tf.Tensor) -> Plain:
     """Drop inline tags, turn block tags into blank lines, and decode character references."""
     nothing = tf.zeros([0], tf.int32)
     # `\C` is any byte, valid UTF-8 or not.
-    may_have_some = tf.strings.regex_full_match(texts, rf"\C*(?:{_SIGN_OF_MARKUP})\C*")
+    may_have_some = tf.strings.regex_full_match(texts, rf"\C*(?:{SIGN_OF_MARKUP})\C*")
     unchanged = Plain(texts, nothing, nothing, nothing)
     return tf.cond(tf.reduce_any(may_have_some), lambda: _removed(texts), lambda: unchanged)
 
 
 def plain_document(document: Document) -> Document:
     """The document as the model reads it, for training: no markup, and its annotations moved."""
-    if document.sentences is not None or not re.search(_SIGN_OF_MARKUP, document.text):
+    if document.sentences is not None or not re.search(SIGN_OF_MARKUP, document.text):
         return document
     plain = _removed(encode_texts([document.text]))
     text, starts = plain.texts.numpy()[0].decode(), plain.starts.numpy()
@@ -84,7 +75,7 @@ def _removed(texts: tf.Tensor) -> Plain:
     places, strings = _find(splits, points)
     lengths = tf.strings.length(strings, unit="UTF8_CHAR")
     is_character = tf.gather(points, places) == ord("&")
-    is_block = tf.strings.regex_full_match(strings, _TAG.format(_BLOCK))
+    is_block = tf.strings.regex_full_match(strings, BLOCK_TAG)
     # What stands for the markup takes the place of its first code points.
     left = tf.cast(is_character, tf.int32) + 2 * tf.cast(is_block, tf.int32)
     stand_ins = _meant(tf.where(is_character, strings, "&#10;"))  # 10 is a line break
@@ -109,8 +100,8 @@ def _find(splits: tf.Tensor, points: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     # No markup holds another's first character, so each code point is looked at once at most.
     following = tf.concat([places, [tf.size(points)]], 0)[1:]
     ends = tf.minimum(following, tf.gather(splits, ragged.owners(splits, places) + 1))
-    strings = ragged.encode(points, places, tf.minimum(ends - places, _LONGEST_MARKUP))
-    found = ragged.places_of(tf.strings.regex_full_match(strings, f"(?s)(?:{_MARKUP}).*"))
+    strings = ragged.encode(points, places, tf.minimum(ends - places, LONGEST_MARKUP))
+    found = ragged.places_of(tf.strings.regex_full_match(strings, f"(?s)(?:{MARKUP}).*"))
     strings = tf.strings.regex_replace(tf.gather(strings, found), "(?s)^(&.*?;|<.*?>).*", r"\1")
     return tf.gather(places, found), strings
 
@@ -118,7 +109,7 @@ def _find(splits: tf.Tensor, points: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 def _meant(references: tf.Tensor) -> tf.Tensor:
     """The code point of each character reference."""
     distinct, places = tf.unique(references)
-    named = tf.cast(distinct[:, None] == list(_NAMED), tf.int32) * list(_NAMED.values())
+    named = tf.cast(distinct[:, None] == list(NAMED), tf.int32) * list(NAMED.values())
     splits, digits = ragged.decode(tf.strings.regex_replace(distinct, r"&\w+|&#[xX]?|;", ""))
     positions = tf.range(tf.size(digits))
     rows = ragged.owners(splits, positions)
