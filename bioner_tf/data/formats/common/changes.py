@@ -5,7 +5,7 @@ the document still has it, so tagging again replaces it.
 """
 
 import itertools
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from bioner_tf.core.documents import Document, Entity, Relation
 from bioner_tf.data.formats.common.records import (
@@ -66,6 +66,21 @@ class Changes:
             annotation = annotation.entity(self._document.text)
         is_replaced = annotation.score is not None or annotation.identity in self._edited
         return annotation in self._current or not is_replaced
+
+    def relinked[K](self, annotations: Iterable[tuple[K, Mention | Relation]]) -> dict[Entity, K]:
+        """The new entities that are the record's own with other identifiers or another name.
+
+        A writer keeps their keys, since other annotations may refer to them.
+
+        Args:
+            annotations: the record's, each with the writer's key for it.
+        """
+        keys = {}
+        for key, each in annotations if self.entities else ():
+            if isinstance(each, Mention) and not self.keeps(each):
+                keys[each.entity(self._document.text).identity, each.score] = key
+        found = ((each, keys.pop((each.identity, each.score), None)) for each in self.entities)
+        return {entity: key for entity, key in found if key is not None}
 
     @property
     def mark(self) -> str:

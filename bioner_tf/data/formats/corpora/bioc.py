@@ -268,7 +268,11 @@ class _Draft:
         self._added: defaultdict[tuple[int, str], list[Node]] = defaultdict(list)
         holders = list(_nodes(kept.record, Origin("")))
         relations = [each for node in holders for each in node.get("relations") or ()]
+        self._relinked = changes.relinked(kept.notes)
+        # The new infons of each annotation that was linked anew, by its `id()`.
+        self._infons: dict[int, Node] = {}
         stale = {id(node) for node, value in kept.notes if not changes.keeps(value)}
+        stale.difference_update(map(id, self._relinked.values()))
         notes = [each for node in holders for each in node.get("annotations") or ()] + relations
         # An annotation that a remaining relation refers to has to stay.
         needed = {
@@ -292,7 +296,10 @@ class _Draft:
             ids, texts = parts.columns(entity, spelling)
             infons = {"type": entity.label, "identifier": ids if entity.ids or texts else None}
             details = {"name": entity.name, "parts": texts, "score": entity.score}
-            self._annotate(entity.pieces, infons | details)
+            if (node := self._relinked.pop(entity, None)) is None:
+                self._annotate(entity.pieces, infons | details)
+            else:
+                self._infons[id(node)] = {"infons": bioc_notes.as_infons(infons | details)}
         known = set(self._kept.abbreviations)
         for each in (each for each in document.abbreviations if each not in known):
             nodes = [
@@ -314,6 +321,7 @@ class _Draft:
         copy = node | {"infons": node.get("infons") or {}}
         for key in ("annotations", "relations"):
             earlier = [each for each in node.get(key) or () if id(each) not in self._dropped]
+            earlier = [each | self._infons.get(id(each), {}) for each in earlier]
             copy[key] = earlier + self._added[id(node), key]
         if levels:
             children = node.get(levels[0]) or []

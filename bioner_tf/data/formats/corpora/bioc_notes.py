@@ -8,7 +8,7 @@ from typing import Any
 
 from bioner_tf.core.documents import Entity, Offsets, Relation
 from bioner_tf.data.formats.common.json_values import as_text, field, probability
-from bioner_tf.data.formats.common.links import relation_between
+from bioner_tf.data.formats.common.links import evidence_offsets, evidence_text, relation_between
 from bioner_tf.data.formats.common.records import Mention, Origin
 from bioner_tf.data.formats.corpora.bioc_layout import Layout, Node
 from bioner_tf.data.formats.corpora.identifiers import RelationEnds, Spelling, read_ids, says_more
@@ -106,11 +106,9 @@ def _end(key: str, value: Any, ends: RelationEnds) -> str:
 
 def _evidence(infons: Node) -> Offsets | None:
     """Take the offsets that `relation_node` wrote out of the infons."""
-    match as_text(infons.get("evidence")).split("-"):
-        case [start, end] if all(each.isdecimal() and len(each) < 13 for each in (start, end)):
-            del infons["evidence"]
-            return int(start), int(end)
-    return None
+    if offsets := evidence_offsets(as_text(infons.get("evidence"))):
+        del infons["evidence"]
+    return offsets
 
 
 def annotation_node(
@@ -148,7 +146,7 @@ def relation_node(relation: Relation, ends: RelationEnds, spelling: Spelling) ->
         "entity1": ends.spell(relation.first, spelling),
         "entity2": ends.spell(relation.second, spelling),
         "score": relation.score,
-        "evidence": relation.evidence and "{}-{}".format(*relation.evidence),
+        "evidence": evidence_text(relation),
     }
     return {"infons": as_infons(relation.metadata) | as_infons(own), "nodes": []}
 

@@ -1,19 +1,26 @@
 """The lines of a brat `.ann` file, to and from values.
 
 `T` lines are entities, `N` lines their identifiers, and `R` lines relations. A prediction's score
-is in a note, which brat shows without any configuration.
+is in a note, which brat shows without any configuration. So are a relation's evidence and ends,
+where its two mentions do not imply them.
 """
 
+import dataclasses
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bioner_tf.core.documents import Document, Entity, Offsets, Relation
 from bioner_tf.data.formats.common.changes import Changes, free_ids
 from bioner_tf.data.formats.common.json_values import probability
-from bioner_tf.data.formats.common.links import mention_pairs, relation_between
+from bioner_tf.data.formats.common.links import (
+    evidence_offsets,
+    evidence_text,
+    mention_pairs,
+    relation_between,
+)
 from bioner_tf.data.formats.common.records import (
     MARKS,
     Mention,
@@ -33,7 +40,9 @@ _SPAN = re.compile(rf"T\S*\s+(\S+)\s+({_OFFSETS}(?: *; *{_OFFSETS})*)(?:\s(.*))?
 _CURIE = r"[^\s:]+:\S+"
 _REFERENCE = re.compile(rf"N\S*\s+\S+\s+(T\S*)\s+({_CURIE})\s*(.*)")
 _RELATION = re.compile(r"R\S*\s+(\S+)\s+[^\s:]+:(\S+)\s+[^\s:]+:(\S+)$")
-_SCORE = re.compile(r"#\S*\s+AnnotatorNotes\s+(\S+)\s+score=(\S+)$")
+_DETAILS = re.compile(
+    r"#\S*\s+AnnotatorNotes\s+(\S+)((?:\s+(?:score|evidence|first|second)=\S+)+)$"
+)
 _MARK = re.compile(rf"#\S*\s+AnnotatorNotes\s+\S+\s+({'|'.join(MARKS)})$")
 _OTHER_LINE = re.compile(r"(?:[REAMN#]\S*|\*)\s")
 _WITHIN_LINE = re.compile(r"[^\n\r]+")
@@ -66,7 +75,11 @@ def to_document(
     origin = Origin(name, mark=next(iter(marks.values()), ""))
     kept = _Kept([_Line(line, _subject(line, Origin(name, number))) for number, line in lines], [])
     bare = [line.strip() for _, line in lines]
-    scores = {found[1]: probability(found[2]) for found in map(_SCORE.match, bare) if found}
+    details = {
+        found[1]: dict(each.split("=", 1) for each in found[2].split())
+        for found in filter(None, map(_DETAILS.match, bare))
+    }
+    scores = {key: probability(own.get("score")) for key, own in details.items()}
     spans = list(_mentions(lines, scores))
     mentions = [mention for _, mention in spans]
     text = best_reading(texts, mentions, origin)
@@ -80,7 +93,8 @@ def to_document(
     for found in filter(None, map(_RELATION.match, bare)):
         if (first := entities.get(found[2])) and (second := entities.get(found[3])):
             key = found[0].split()[0]
-            relations.append((key, relation_between(first, second, found[1], scores.get(key))))
+            implied = relation_between(first, second, found[1], scores.get(key))
+            relations.append((key, _with_details(implied, details.get(key, {}))))
     kept.values.extend([*spans, *relations])
     understood = {key for key, _ in kept.values}
     has_extras = any(line.subject not in understood for line in kept.lines)
@@ -92,12 +106,34 @@ def to_document(
     )
 
 
+def _with_details(relation: Relation, details: Mapping[str, str]) -> Relation:
+    return dataclasses.replace(
+        relation,
+        first=details.get("first", relation.first),
+        second=details.get("second", relation.second),
+        evidence=evidence_offsets(details.get("evidence", "")) or relation.evidence,
+    )
+
+
+def _details(relation: Relation, first: Entity, second: Entity) -> dict[str, object]:
+    """What a relation's note must say, beyond what is read from its two mentions."""
+    as_read = (dataclasses.replace(each, ids=tuple(references(each))) for each in (first, second))
+    implied = relation_between(next(as_read), next(as_read), relation.label)
+    details: dict[str, object] = {"score": relation.score}
+    if relation.evidence not in (None, implied.evidence):
+        details["evidence"] = evidence_text(relation)
+    for name in ("first", "second"):
+        if (end := getattr(relation, name)) != getattr(implied, name) and end.split() == [end]:
+            details[name] = end
+    return details
+
+
 def _subject(line: str, origin: Origin) -> str:
     require_utf8(line, origin.name, origin.line)
     line = line.strip()
     if _SPAN.match(line) or _RELATION.match(line):
         return line.split()[0]
-    if found := _REFERENCE.match(line) or _SCORE.match(line):
+    if found := _REFERENCE.match(line) or _DETAILS.match(line):
         return found[1]
     if re.match(r"T\d", line):
         raise origin.error("write an entity as T1, tab, Type start end, tab, text")
@@ -136,37 +172,43 @@ def from_document(document: Document) -> str:
     """The content of a document's `.ann` file."""
     changes = Changes(document, "brat")
     kept: _Kept = changes.kept or _Kept([], [])
+    relinked = changes.relinked(kept.values)
     stale = {key for key, value in kept.values if not changes.keeps(value)}
+    stale.difference_update(renamed := set(relinked.values()))
     # What a remaining line refers to has to stay, such as a prediction that someone commented on.
     for line in kept.lines:
         if line.subject not in stale:
             stale.difference_update(re.split(r"[\s:]", "".join(line.content.split("\t")[1:2])))
-    lines = [line.content for line in kept.lines if line.subject not in stale]
+    lines = [
+        content
+        for content, subject in kept.lines
+        if subject not in stale and not (subject in renamed and _REFERENCE.match(content.strip()))
+    ]
     taken = {line.split()[0] for line in lines}
     ids = {prefix: free_ids(prefix, taken) for prefix in "TNR#"}
 
-    def add(prefix: str, content: str, score: float | None = None) -> str:
+    def add(prefix: str, content: str, **details: object) -> str:
         lines.append(f"{(key := next(ids[prefix]))}\t{content}")
-        if score is not None:
-            add("#", f"AnnotatorNotes {key}\tscore={score}")
+        if note := " ".join(f"{name}={each}" for name, each in details.items() if each is not None):
+            add("#", f"AnnotatorNotes {key}\t{note}")
         return key
 
     keys = {
         value.entity(document.text): key
         for key, value in (kept.values if changes.relations else ())
-        if isinstance(value, Mention) and key not in stale
+        if isinstance(value, Mention) and key not in stale and key not in renamed
     }
     for entity in changes.entities:
         pieces = _within_lines(entity, document.text)
         offsets = ";".join(f"{start} {end}" for start, end in pieces)
         words = one_line(" ".join(document.text[start:end] for start, end in pieces))
-        keys[entity] = add("T", f"{as_word(entity.label)} {offsets}\t{words}", entity.score)
+        span = f"{as_word(entity.label)} {offsets}\t{words}"
+        keys[entity] = relinked.pop(entity, "") or add("T", span, score=entity.score)
         for curie in references(entity):
             add("N", f"Reference {keys[entity]} {curie}\t{one_line(entity.name or words)}")
     for relation, first, second in mention_pairs(document, changes.relations, keys):
-        add(
-            "R", f"{as_word(relation.label)} Arg1:{keys[first]} Arg2:{keys[second]}", relation.score
-        )
+        link = f"{as_word(relation.label)} Arg1:{keys[first]} Arg2:{keys[second]}"
+        add("R", link, **_details(relation, first, second))
     if changes.mark and (span := next(filter(_SPAN.match, map(str.strip, lines)), "")):
         add("#", f"AnnotatorNotes {span.split()[0]}\t{changes.mark}")  # A note needs a subject.
     return "".join(f"{line}\n" for line in lines)

@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 from bioner_tf.core.documents import Document, Relation
 from bioner_tf.data.formats.common.changes import Changes
 from bioner_tf.data.formats.common.json_values import probability
+from bioner_tf.data.formats.common.links import evidence_offsets, evidence_text
 from bioner_tf.data.formats.common.losses import no_place, unheld
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.formats.common.records import (
@@ -39,6 +40,7 @@ _RELATION = re.compile(r"[^\t]+\t(?! *-?[\d.]+ *\t)([^\t]+)\t([^\t]+)\t([^\t]+)(
 _PLAIN_ID = re.compile(r"[\w.:/-]+")
 # PubTator has no scores. Ours end the optional last column, since readers allow only one such.
 _SCORE = re.compile(r"(?:^|;)score=([^;\t]*)$")
+_EVIDENCE = re.compile(r"(?:^|;)evidence=(\d{1,12}-\d{1,12})$")
 _MARK = re.compile(rf"[\t;]({'|'.join(MARKS)})\s*$")
 _NOVELTIES = ("Novel", "No")
 
@@ -92,9 +94,8 @@ def losses(document: Document) -> Iterator[str]:
     if len(document.passages) > 2:
         yield no_place("pubtator", "passages other than a title and an abstract")
     for relation in document.relations:
-        if relation.evidence or relation.metadata.keys() - (
-            {"novel"} if _novelty(relation) else set()
-        ):
+        others = relation.metadata.keys() - ({"novel"} if _novelty(relation) else set())
+        if others or (relation.evidence and not _evidence(relation)):
             yield no_place("pubtator", "details of relations")
 
 
@@ -153,7 +154,14 @@ def _relation_rows(document: Document, changes: Changes) -> Iterator[list[str]]:
         ends = RelationEnds((each.label, each.ids) for each in changes.all_entities())
         for each in changes.relations:
             pair = [ends.spell(end, spelling) for end in (each.first, each.second)]
-            yield [each.label, *pair, *_last_column(_novelty(each), each.score)]
+            details = ";".join(filter(None, [_novelty(each), _evidence(each)]))
+            yield [each.label, *pair, *_last_column(details, each.score)]
+
+
+def _evidence(relation: Relation) -> str:
+    """Only a prediction's is written, so a corpus keeps the columns that other tools expect."""
+    is_written = relation.evidence and relation.score is not None
+    return f"evidence={evidence_text(relation)}" if is_written else ""
 
 
 def _novelty(relation: Relation) -> str:
@@ -225,6 +233,9 @@ def _read_relations(
         if found := _RELATION.match(line):
             rest, score = _without_score(found[4])
             relation = Relation(ends.read(found[2]), ends.read(found[3]), found[1].strip(), score)
+            if evidence := _EVIDENCE.search(rest):
+                relation = dataclasses.replace(relation, evidence=evidence_offsets(evidence[1]))
+                rest = rest[: evidence.start()]
             if rest in _NOVELTIES:
                 relation, rest = dataclasses.replace(relation, metadata={"novel": rest}), ""
         else:
