@@ -2,15 +2,12 @@
 
 import argparse
 import itertools
-import json
 from collections.abc import Iterable, Iterator
 
 from bioner_tf.core.documents import Document
-from bioner_tf.core.printable import printable
 from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data import formats
 from bioner_tf.data.formats.common.streams import find_encoding
-from bioner_tf.data.scoring import Scores
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
@@ -84,22 +81,12 @@ def add_min_score_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_json_option(parser: argparse.ArgumentParser) -> None:
-    """Give `parser` `--json`, which `print_scores` follows."""
-    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
-
-
 def write_output(documents: Iterable[Document], args: argparse.Namespace) -> None:
     """Write `documents` as `--to` and `--output` say, and never over one of `args.inputs`."""
     format = formats.output_format(args.output, args.to)
     if formats.needs_tokens(format):
         documents = tokenised(documents)
     formats.write_documents(documents, args.output, format, args.inputs)
-
-
-def print_scores(scores: Scores, args: argparse.Namespace) -> None:
-    """Print `scores` as a table, or as JSON if `args.json` is set."""
-    print(json.dumps(scores.as_json(), indent=1) if args.json else printable(scores.table()))
 
 
 def tokenised(documents: Iterable[Document]) -> Iterator[Document]:

@@ -1,15 +1,17 @@
-"""Score the entities of one annotated file against those of another."""
+"""Score the predictions in one file against the annotations of another."""
 
 import argparse
 
-from bioner_tf.cli import options
+from bioner_tf.cli import options, score_options
 from bioner_tf.core.config import TAG_RULES
 from bioner_tf.data.file_scoring import score_files
-from bioner_tf.data.formats import read_annotated, read_inputs
+from bioner_tf.data.formats import read_gold, read_inputs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("gold", metavar="GOLD", help="the file or folder with the right entities")
+    parser.add_argument(
+        "gold", metavar="GOLD", help="the file or folder with the right annotations"
+    )
     parser.add_argument("predicted", metavar="PREDICTED", help="the same text, with predictions")
     parser.add_argument(
         "--rule",
@@ -19,10 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "counts as JNLPBA's script does, and strict ignores them (default: conlleval)",
     )
     options.add_format_option(parser)
-    options.add_json_option(parser)
+    score_options.add_score_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     how = options.read_options(args)
-    gold, predicted = read_annotated(args.gold, how), list(read_inputs(args.predicted, how))
-    options.print_scores(score_files(gold, predicted, args.predicted, args.rule), args)
+    gold, predicted = read_gold(args.gold, how), list(read_inputs(args.predicted, how))
+    scores = score_files(gold, predicted, args.predicted, args.rule, dict(args.map), args.labels)
+    score_options.print_scores(scores, args)

@@ -1,12 +1,13 @@
 """Line up the annotations of two files that hold the same text, in any two formats."""
 
+import array
 import bisect
 import dataclasses
 import itertools
 import os
 from collections.abc import Iterator, Sequence
 
-from bioner_tf.core.documents import Document, Entity
+from bioner_tf.core.documents import Abbreviation, Document, Entity, Offsets
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats.common.records import Origin, origin_of, without_spaces
@@ -57,6 +58,48 @@ def align_tags(
         for document in gold
         for tags in conll.file_tags(document)
     ]
+
+
+def align_documents(
+    gold: Sequence[Document], predicted: Sequence[Document]
+) -> list[tuple[Document, Document]]:
+    """Pair each gold document with the predicted one, whose offsets then refer to the gold text.
+
+    There are no pairs if the two files end their documents in different places.
+
+    Args:
+        gold: the documents with the right annotations.
+        predicted: the same text with predictions.
+    """
+    gold, predicted = _in_one_order(gold, predicted)
+    texts = [[without_spaces(each.text) for each in side] for side in (gold, predicted)]
+    if texts[0] != texts[1]:
+        return []
+    pairs = zip(gold, map(trimmed, predicted), strict=True)
+    return [(right, _on_text(found, right.text)) for right, found in pairs]
+
+
+def _on_text(document: Document, text: str) -> Document:
+    """Move a document's entities and abbreviations to the same text with other white space."""
+    if document.text == text:
+        return document
+    own, other = (
+        array.array("L", (index for index, each in enumerate(side) if not each.isspace()))
+        for side in (document.text, text)
+    )
+
+    def moved(place: Offsets) -> Offsets:
+        first, after = (bisect.bisect_left(own, border) for border in place)
+        return (other[first], other[after - 1] + 1) if first < after else (0, 0)
+
+    def moved_entity(entity: Entity) -> Entity:
+        start, end = moved((entity.start, entity.end))
+        fragments = tuple(map(moved, entity.fragments))
+        return dataclasses.replace(entity, start=start, end=end, fragments=fragments)
+
+    forms = (Abbreviation(moved(each.short), moved(each.long)) for each in document.abbreviations)
+    entities = tuple(map(moved_entity, document.entities))
+    return dataclasses.replace(document, text=text, entities=entities, abbreviations=tuple(forms))
 
 
 def _in_one_order(

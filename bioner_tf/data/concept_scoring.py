@@ -12,10 +12,11 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, Self
 
-from bioner_tf.core.concepts import concept_keys, text_key
-from bioner_tf.core.documents import Document
+from bioner_tf.core.concepts import concept_keys, is_identifier, text_key
+from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.labels import BIORED_RELATIONS, pubmed_label
 from bioner_tf.data.formats.common.records import unmatched
+from bioner_tf.data.formats.corpora.identifiers import read_ids
 from bioner_tf.data.scoring import match_rates
 
 type Pairs = Iterable[tuple[Document, Document]]
@@ -156,8 +157,9 @@ def score_identifiers(pairs: Pairs) -> ByLabel[IdentifierCounts]:
         pairs: each gold document, and the same text with predictions.
     """
     sets = defaultdict(list)
-    for pair in pairs:
-        gold, predicted = map(_identifiers, pair)
+    for right, found in pairs:
+        gold = _identifiers([*right.entities, *unmatched([right])])
+        predicted = _identifiers(found.entities)
         for label in gold.keys() | predicted.keys():
             sets[label].append((gold[label], predicted[label]))
     labels = {label: _identifier_counts(sets[label]) for label in sorted(sets)}
@@ -219,9 +221,9 @@ def concept_labels(document: Document) -> dict[str, str]:
     return {key: each.label for each in document.entities for key in concept_keys(each)}
 
 
-def _identifiers(document: Document) -> defaultdict[str, set[str]]:
+def _identifiers(entities: Iterable[Entity]) -> defaultdict[str, set[str]]:
     found = defaultdict(set)
-    for entity in (*document.entities, *unmatched([document])):
+    for entity in entities:
         for curie in entity.ids:
             found[entity.label].add(curie)
     return found
@@ -254,17 +256,24 @@ def _ends(links: Iterable[_Link], label: str | None = None) -> set[frozenset[str
 
 
 def _in_gold_terms(links: set[_Link], predicted: Document, gold: set[_Link]) -> set[_Link]:
-    """A corpus without identifiers names a concept by its text, where a linker gave it one."""
+    """Give predictions the ends of the gold pairs that they stand for.
+
+    A corpus may name a concept by its text where a linker gave it an identifier. BioRED names a
+    few composite mentions by a list, such as `D007859|D008569`.
+    """
     gold_pairs = _ends(gold)
     gold_ends = set().union(*gold_pairs)
-    texts = defaultdict(set)
+    aliases = defaultdict(set)
+    for end in (each for each in gold_ends if "|" in each and not is_identifier(each)):
+        for curie in read_ids(end):
+            aliases[curie].add(end)
     for entity in predicted.entities:
         if (text := text_key(entity.text)) in gold_ends:
             for curie in entity.ids:
-                texts[curie].add(text)
+                aliases[curie].add(text)
     result: set[_Link] = set()
     for ends, label in links:
-        names = (texts[end] | {end} for end in (min(ends), max(ends)))
+        names = (aliases[end] | {end} for end in (min(ends), max(ends)))
         matches = gold_pairs.intersection(map(frozenset, itertools.product(*names)))
         result.update((each, label) for each in matches or [ends])
     return result

@@ -1,127 +1,213 @@
-"""A web page of a tagger's mistakes: missed, spurious, wrong type and wrong boundary."""
+"""A web page of a tagger's scores and mistakes, with the most frequent mistakes first."""
 
 import bisect
-import html
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from html import escape
 from typing import NamedTuple
 
 from bioner_tf.core.documents import Document, Entity
-from bioner_tf.core.highlight import html_text
+from bioner_tf.core.highlight import Palette, html_text
+from bioner_tf.data.evaluation import Evaluation, Table, evaluate
 from bioner_tf.data.formats.common.records import unmatched
-from bioner_tf.data.page import html_page
+from bioner_tf.data.label_matching import entity_labels
+from bioner_tf.data.mistakes import KINDS, Mistake, find_mistakes
+from bioner_tf.data.page import Column, figures, heading, html_page, table
 
-KINDS = {
-    "missed": "A gold entity that no prediction accounts for.",
-    "spurious": "A prediction that no gold entity accounts for.",
-    "wrong type": "The right span with another label.",
-    "wrong boundary": "The right label on a span that only overlaps the gold one.",
-}
+__all__ = ["KINDS", "Mistake", "error_page", "find_mistakes"]
+
 _CONTEXT_CHARACTERS = 50
+_LONGEST_NAME = 80
+# A section opens with so many groups, each with one example. The rest are a click away.
+_OPEN_GROUPS = 10
+_SECTIONS = {
+    "Confused types": ("wrong type", "wrong type and boundary"),
+    "Missed": ("missed",),
+    "Spurious": ("spurious",),
+    "Wrong boundary": ("wrong boundary",),
+}
+_STYLE = """
+nav { display: flex; flex-wrap: wrap; gap: .3rem 1.2rem }
+.scores { overflow-x: auto }
+.scores table { display: table; font-size: .9rem }
+.scores thead:not(:has(button)) { display: table-header-group }
+.scores tbody { display: table-row-group }
+.scores tr { display: table-row }
+.scores :is(th, td) { padding: .3rem .3rem; border-bottom: 1px solid var(--line) }
+.scores td.number::before { content: none }
+.group h3 { display: inline; font-weight: 400 }
+.group h3 b { margin-right: .5em; font-variant-numeric: tabular-nums }
+.group summary { color: var(--accent) }
+.example { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 0 .7rem;
+  align-items: baseline; margin: .6rem 0 .3rem; padding-top: .4rem;
+  border-top: 1px solid var(--line) }
+.example > p { grid-column: 1 / -1; margin: 0 }
+main .example .bioner-text { overflow-wrap: break-word; line-height: 1.7 }
+@media (width < 40rem) {
+  .example { display: block }
+  .scores table { font-size: .8rem }
+}
+"""
 
 
-class Mistake(NamedTuple):
-    """One row of the page.
+class _Case(NamedTuple):
+    """A mistake in its document. An annotation that does not match the text has no place there."""
 
-    Args:
-        kind: one of `KINDS`.
-        gold: the gold entity, unless the prediction is spurious.
-        predicted: the prediction, unless the entity was missed.
-    """
-
-    kind: str
-    gold: Entity | None
-    predicted: Entity | None
-
-    @property
-    def entities(self) -> list[Entity]:
-        """The one or two entities that it is about."""
-        return [entity for entity in (self.gold, self.predicted) if entity]
+    mistake: Mistake
+    gold: Document
+    predicted: Document
+    has_place: bool = True
 
 
-def find_mistakes(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[Mistake]:
-    """The mistakes in one text, in order. Every entity without an exact match is in just one.
-
-    Args:
-        gold: the right entities.
-        predicted: a tagger's.
-    """
-    _, gold, predicted = _pair_equal(gold, predicted, lambda entity: entity.identity)
-    retyped, gold, predicted = _pair_equal(gold, predicted, lambda entity: entity.pieces)
-    mistakes = [Mistake("wrong type", *pair) for pair in retyped]
-    # Both sides in one order, so that a single pass meets every overlap within a label.
-    expected, found = (
-        sorted(side, key=lambda entity: (entity.label, entity.start), reverse=True)
-        for side in (gold, predicted)
-    )
-    while expected or found:
-        if not found or (expected and _precedes(expected[-1], found[-1])):
-            mistakes.append(Mistake("missed", expected.pop(), None))
-        elif not expected or _precedes(found[-1], expected[-1]):
-            mistakes.append(Mistake("spurious", None, found.pop()))
-        else:
-            mistakes.append(Mistake("wrong boundary", expected.pop(), found.pop()))
-    return sorted(mistakes, key=lambda mistake: mistake.entities[0].start)
-
-
-def error_page(pairs: Iterable[tuple[Document, Document]]) -> str:
-    """A self-contained page that shows each mistake in its context.
+def error_page(
+    pairs: Iterable[tuple[Document, Document]],
+    scores: Evaluation | None = None,
+    *,
+    model: str = "",
+    corpus: str = "",
+) -> str:
+    """A self-contained page with the scores, and each mistake in its context.
 
     Args:
         pairs: each gold document, and the same text with predictions.
+        scores: those of the pairs, if more than their entities was scored.
+        model: what made the predictions.
+        corpus: where the gold documents are from.
     """
-    rows: dict[str, list[str]] = {kind: [] for kind in KINDS}
-    for gold, predicted in pairs:
-        for mistake in find_mistakes(gold.entities, predicted.entities):
-            rows[mistake.kind].append(_row(gold, predicted, mistake))
-        rows["missed"] += (_unmatched_row(gold, entity) for entity in unmatched([gold]))
-    return "".join(html_page("Tagging errors", _body(rows)))
+    pairs = list(pairs)
+    cases = []
+    for pair in pairs:
+        gold, predicted = pair
+        cases += (_Case(each, *pair) for each in find_mistakes(gold.entities, predicted.entities))
+        cases += (_Case(Mistake("missed", each, None), *pair, False) for each in unmatched([gold]))
+    palette = Palette(entity_labels([document for pair in pairs for document in pair]))
+    size = f"{len(pairs):,} document{'s' * (len(pairs) != 1)}"
+    about = filter(None, [model and f"Model: {model}", corpus and f"Corpus: {corpus}", size])
+    sections = {
+        title: [case for case in cases if case.mistake.kind in kinds]
+        for title, kinds in _SECTIONS.items()
+    }
+    body = [
+        heading("Tagging errors", " · ".join(about)),
+        *_summary(scores or evaluate(pairs), sections),
+        *(part for title, own in sections.items() for part in _section(title, own, palette)),
+    ]
+    return "".join(html_page("Tagging errors", body, style=_STYLE))
 
 
-def _precedes(first: Entity, second: Entity) -> bool:
-    return (first.label, first.end) <= (second.label, second.start)
+def _summary(scores: Evaluation, sections: dict[str, list[_Case]]) -> Iterator[str]:
+    overall = scores.entities.overall
+    rates = {"F1 of entities": overall.f1, "precision": overall.precision, "recall": overall.recall}
+    if overall.gold:
+        percentages = {name: f"{100 * rate:.2f}" for name, rate in rates.items()}
+        yield figures({**percentages, "mistakes": sum(map(len, sections.values()))})
+    links = (
+        f'<a href="#{_anchor(name)}">{name} ({len(own):,})</a>' for name, own in sections.items()
+    )
+    yield f"<nav>{' '.join(links)}</nav>\n"
+    for note in scores.notes:
+        yield f'<p class="note">{escape(note)}</p>\n'
+    for number, each in enumerate(scores.tables()):
+        yield f'<details class="card"{" open" * (not number)}>{_score_table(each)}</details>\n'
 
 
-def _pair_equal(
-    gold: Sequence[Entity], predicted: Sequence[Entity], key: Callable[[Entity], Hashable]
-) -> tuple[list[tuple[Entity, Entity]], list[Entity], list[Entity]]:
-    """The pairs with equal keys, and what is left of each side."""
-    waiting = defaultdict(list)
-    for entity in predicted:
-        waiting[key(entity)].append(entity)
-    pairs, unpaired = [], []
-    for entity in gold:
-        if partners := waiting.get(key(entity)):
-            pairs.append((entity, partners.pop()))
-        else:
-            unpaired.append(entity)
-    return pairs, unpaired, [entity for partners in waiting.values() for entity in partners]
+def _score_table(scores: Table) -> str:
+    columns = [Column(name, numeric=bool(place)) for place, name in enumerate(scores.columns)]
+    cells = "".join(table(columns, ([*map(escape, row)] for row in scores.rows)))
+    return f'<summary>{scores.title}</summary><div class="scores">{cells}</div>'
 
 
-def _row(gold: Document, predicted: Document, mistake: Mistake) -> str:
+def _anchor(title: str) -> str:
+    return title.lower().replace(" ", "-")
+
+
+def _section(title: str, cases: Sequence[_Case], palette: Palette) -> Iterator[str]:
+    yield f'<h2 id="{_anchor(title)}">{title} ({len(cases):,})</h2>\n'
+    yield f'<p class="note">{" ".join(KINDS[kind] for kind in _SECTIONS[title])}</p>\n'
+    groups = defaultdict(list)
+    for case in cases:
+        labels = tuple(dict.fromkeys(entity.label for entity in case.mistake.entities))
+        groups[labels, _description(case).lower() if len(labels) == 1 else ""].append(case)
+    ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
+    for place, ((labels, _), own) in enumerate(ranked):
+        if place == _OPEN_GROUPS:
+            yield f"<details><summary>{len(ranked) - place:,} less frequent ones</summary>\n"
+        yield _group(labels, own, palette)
+    if len(ranked) > _OPEN_GROUPS:
+        yield "</details>\n"
+
+
+def _description(case: _Case) -> str:
+    """The words that a mistake is about. For a wrong boundary, those that make the difference."""
+    kind, gold, predicted = case.mistake
+    if not (kind == "wrong boundary" and gold and predicted):
+        return _quoted(case.mistake.entities[0].text)
+    text = case.gold.text
+    differences = {
+        "lacks {} at the start": text[gold.start : predicted.start],
+        "adds {} at the start": text[predicted.start : gold.start],
+        "lacks {} at the end": text[predicted.end : gold.end],
+        "adds {} at the end": text[gold.end : predicted.end],
+    }
+    phrases = [form.format(_quoted(words)) for form, words in differences.items() if words]
+    return " and ".join(phrases) or f"has other gaps in {_quoted(gold.text)}"
+
+
+def _quoted(words: str) -> str:
+    words = " ".join(words.split())
+    return f"“{words[:_LONGEST_NAME]}{'…' * (len(words) > _LONGEST_NAME)}”"
+
+
+def _group(labels: Sequence[str], cases: Sequence[_Case], palette: Palette) -> str:
+    """Mistakes of one string, or all confusions of two types with their commonest strings."""
+    chips = " tagged as ".join(
+        f'<span class="type" style="--hue:{palette.colour(label).hue}">{escape(label)}</span>'
+        for label in labels
+    )
+    strings = Counter(map(_description, cases))
+    if len(labels) == 1:
+        title, below = f"{escape(strings.most_common(1)[0][0])} {chips}", ""
+    else:
+        commonest = ", ".join(f"{words} ×{count:,}" for words, count in strings.most_common(5))
+        title, below = chips, f'<div class="note">{escape(commonest)}</div>'
+    ranks = {words: rank for rank, (words, _) in enumerate(strings.most_common())}
+    cases = sorted(cases, key=lambda case: ranks[_description(case)])
+    first, *others = (_example(case, palette) for case in cases)
+    if others:
+        first += f"<details><summary>{len(others):,} more</summary>{''.join(others)}</details>"
+    return f'<div class="card group"><h3><b>{len(cases):,}×</b> {title}</h3>{below}{first}</div>\n'
+
+
+def _example(case: _Case, palette: Palette) -> str:
+    mistake, gold, predicted, has_place = case
     first = min(entity.start for entity in mistake.entities)
     last = max(entity.end for entity in mistake.entities)
-    start, end = max(0, first - _CONTEXT_CHARACTERS), last + _CONTEXT_CHARACTERS
-    excerpt = gold.text[start:end].replace("\n", " ")
+    place = f"{escape(gold.id)} at {first}"
+    if not has_place:
+        return f'<p class="note">{place}: the annotation does not match the text there</p>'
+    start, end = _context(gold.text, first, last)
     before, after = "…" * (start > 0), "…" * (end < len(gold.text))
-    cells = []
-    for document, own in ((gold, mistake.gold), (predicted, mistake.predicted)):
-        # The side that lacks the entity shows what it has there instead.
+    excerpt = before + gold.text[start:end].replace("\n", " ") + after
+    lines = [f'<p class="note">{place}</p>']
+    sides = ("gold", gold, mistake.gold), ("predicted", predicted, mistake.predicted)
+    for name, document, own in sides:
+        # The side that lacks the entity shows what it has there instead, if anything.
         shown = [own] if own else _overlapping(document.entities, first, last)
-        marks = tuple(_moved(e, -start) for e in shown if start <= e.start and e.end <= end)
-        cells.append(before + html_text(excerpt, marks) + after)
-    return _table_row(gold, mistake.entities[0], cells)
+        inside = (each for each in shown if start <= each.start and each.end <= end)
+        if marks := [_moved(each, len(before) - start) for each in inside]:
+            lines.append(f'<span class="note">{name}</span>{html_text(excerpt, marks, palette)}')
+    return f'<div class="example">{"".join(lines)}</div>\n'
 
 
-def _unmatched_row(gold: Document, entity: Entity) -> str:
-    note = html.escape(f"{entity.text:.80} ({entity.label}) does not match the text at its offsets")
-    return _table_row(gold, entity, [note, ""])
-
-
-def _table_row(document: Document, entity: Entity, cells: list[str]) -> str:
-    place = html.escape(f"{document.id} at {entity.start}").replace(" ", "&nbsp;")
-    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in (place, *cells))}</tr>\n"
+def _context(text: str, first: int, last: int) -> tuple[int, int]:
+    """The offsets of a stretch with some whole words on either side."""
+    start, end = max(0, first - _CONTEXT_CHARACTERS), last + _CONTEXT_CHARACTERS
+    if start:
+        start = max(start, text.find(" ", start, first) + 1)
+    if end < len(text) and (space := text.rfind(" ", last, end)) >= 0:
+        end = space
+    return start, end
 
 
 def _overlapping(entities: Sequence[Entity], start: int, end: int) -> list[Entity]:
@@ -135,18 +221,3 @@ def _overlapping(entities: Sequence[Entity], start: int, end: int) -> list[Entit
 def _moved(entity: Entity, step: int) -> Entity:
     fragments = tuple((start + step, end + step) for start, end in entity.fragments)
     return replace(entity, start=entity.start + step, end=entity.end + step, fragments=fragments)
-
-
-def _body(rows: dict[str, list[str]]) -> Iterator[str]:
-    anchors = {kind: kind.replace(" ", "-") for kind in KINDS}
-    yield "<h1>Tagging errors</h1>\n<table>\n"
-    for kind, meaning in KINDS.items():
-        link = f'<a href="#{anchors[kind]}">{kind}</a>'
-        yield f"<tr><th>{link}</th><td>{len(rows[kind]):,}</td><td>{meaning}</td></tr>\n"
-    yield "</table>\n"
-    for kind in KINDS:
-        yield f'<h2 id="{anchors[kind]}">{kind.capitalize()} ({len(rows[kind]):,})</h2>\n'
-        if rows[kind]:
-            yield "<table>\n<tr><th>document</th><th>gold</th><th>predicted</th></tr>\n"
-            yield from rows[kind]
-            yield "</table>\n"

@@ -2,14 +2,19 @@
 
 import dataclasses
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bioner_tf.core.config import TagRule
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.alignment import align, align_tags
+from bioner_tf.core.stage_names import LINK
+from bioner_tf.data.alignment import align, align_documents, align_tags
+from bioner_tf.data.concept_scoring import score_linking
+from bioner_tf.data.evaluation import Evaluation, annotated_stages, evaluate
 from bioner_tf.data.formats.common.records import HIDDEN_PREDICTIONS, origin_of, unmatched
-from bioner_tf.data.scoring import Scores, score, score_tags
+from bioner_tf.data.label_matching import LabelMatch, entity_labels
+from bioner_tf.data.repeated_gold import own_predictions
+from bioner_tf.data.scoring import score, score_tags
 
 logger = logging.getLogger(__name__)
 
@@ -19,36 +24,88 @@ _REMEDY = "use `bioner evaluate`, or tag into another format"
 
 
 def score_files(
-    gold: Sequence[Document], predicted: Sequence[Document], name: str, rule: TagRule
-) -> Scores:
-    """The scores of a file's predictions. Gold annotations that tagging kept in it do not count.
+    gold: Sequence[Document],
+    predicted: Sequence[Document],
+    name: str,
+    rule: TagRule,
+    renames: Mapping[str, str] | None = None,
+    only: Collection[str] = (),
+) -> Evaluation:
+    """The scores of a file's predictions. Gold annotations that a command kept in it do not count.
 
     Args:
-        gold: the documents with the right entities.
+        gold: the documents with the right annotations.
         predicted: the same text with predictions.
         name: that of the predicted file or folder, for messages.
         rule: how ill-formed tags count, as in `score_tags`.
+        renames: new names for labels, as in `LabelMatch.of`.
+        only: the labels to count, as there.
     """
     if rule != "conlleval":
-        return score_tags(align_tags(gold, predicted), rule)
+        match = LabelMatch.of(gold, entity_labels(predicted), renames, only)
+        tags = (
+            ([*map(match.tag, right)], [*map(match.tag, found)])
+            for right, found in align_tags(gold, predicted)
+        )
+        return Evaluation(score_tags(tags, rule), notes=match.notes)
+    models = _only_predictions(gold, predicted, name)
+    match = LabelMatch.of(gold, entity_labels(models or predicted), renames, only)
+    gold, found = ([*map(match.document, side)] for side in (gold, models or predicted))
+    entities = score([align(gold, found), (unmatched(gold), []), ([], unmatched(found))])
+    scores = dataclasses.replace(_later_stages(gold, found, bool(models), match), entities=entities)
+    if not (models or scores.mentions_given):
+        _check_unmarked(gold, found, name)
+    if not (entities.labels or scores.tables()):
+        reason = (
+            " ".join(scores.notes[len(match.notes) :]) or "It has nothing that the gold file has."
+        )
+        raise BionerError(f"has no predictions to score. {reason} Use `bioner evaluate`.", name)
+    return scores
+
+
+def _later_stages(
+    gold: Sequence[Document], predicted: Sequence[Document], is_tagged: bool, match: LabelMatch
+) -> Evaluation:
+    """The scores of all but the entities, which need no pairs of documents."""
+    pairs, stages, notes = own_predictions(align_documents(gold, predicted), is_tagged)
+    if not pairs and annotated_stages(gold) & annotated_stages(predicted):
+        notes.append(
+            "Only entities are scored, since the files' documents end in different places."
+        )
+    scores = evaluate(pairs, stages, [*match.notes, *notes])
+    counts = score((right.entities, found.entities) for right, found in pairs).overall
+    if is_tagged or not stages or counts.f1 < 1:
+        return scores
+    return dataclasses.replace(
+        scores,
+        linking=score_linking(pairs) if LINK in stages else None,
+        notes=(*scores.notes, "The mentions are not scored, since they are the gold file's."),
+        mentions_given=True,
+    )
+
+
+def _only_predictions(
+    gold: Sequence[Document], predicted: Sequence[Document], name: str
+) -> list[Document] | None:
+    """The documents with only a model's entities, or None if the file does not tell them apart."""
     if any(origin_of(each).mark == HIDDEN_PREDICTIONS for each in predicted):
         raise BionerError(f"lacks the predictions that overlapped its annotations; {_REMEDY}", name)
-    people = [_with(each, _unscored(each.entities)) for each in predicted]
-    models = [_with(each, _predictions(each)) for each in predicted]
     is_apart = any(origin_of(each).predictions is not None for each in predicted)
     is_marked = any(map(_shows_tagging, predicted))
-    misplaced = unmatched(predicted)
     if not (is_apart or is_marked):
-        _check_unmarked(gold, predicted, name)
-    elif _holds_only_gold(people, gold):
-        if not is_apart:
-            _check_whole(people, models, name)
-        predicted, misplaced = models, [each for each in misplaced if each.score is not None]
-    elif is_marked:
-        raise BionerError(
-            f"holds predictions beside annotations that are not the gold file's; {_REMEDY}", name
-        )
-    return score([align(gold, predicted), (unmatched(gold), []), ([], misplaced)])
+        return None
+    people = [_with(each, _unscored(each.entities)) for each in predicted]
+    if not _holds_only_gold(people, gold):
+        if is_marked:
+            raise BionerError(
+                f"holds predictions beside annotations that are not the gold file's; {_REMEDY}",
+                name,
+            )
+        return None
+    models = list(map(_as_predicted, predicted))
+    if not is_apart:
+        _check_whole(people, models, name)
+    return models
 
 
 def _shows_tagging(document: Document) -> bool:
@@ -64,11 +121,15 @@ def _unscored(entities: Iterable[Entity]) -> list[Entity]:
     return [each for each in entities if each.score is None]
 
 
-def _predictions(document: Document) -> Iterable[Entity]:
-    apart = origin_of(document).predictions
-    return (
-        (each for each in document.entities if each.score is not None) if apart is None else apart
-    )
+def _as_predicted(document: Document) -> Document:
+    origin = origin_of(document)
+    entities = _scored(document.entities) if origin.predictions is None else origin.predictions
+    source = origin._replace(unmatched=_scored(origin.unmatched))
+    return dataclasses.replace(document, entities=entities, source=source)
+
+
+def _scored(entities: Iterable[Entity]) -> tuple[Entity, ...]:
+    return tuple(each for each in entities if each.score is not None)
 
 
 def _holds_only_gold(documents: Sequence[Document], gold: Sequence[Document]) -> bool:
@@ -78,9 +139,11 @@ def _holds_only_gold(documents: Sequence[Document], gold: Sequence[Document]) ->
 
 def _check_whole(people: Sequence[Document], models: Sequence[Document], name: str) -> None:
     """Some files lack each prediction that a person had already annotated: all the right ones."""
-    agreement = score((a.entities, b.entities) for a, b in zip(people, models, strict=True))
-    shares_a_label = any(each.gold and each.predicted for each in agreement.labels.values())
-    if shares_a_label and not agreement.overall.exact:
+    match = LabelMatch.of(people, entity_labels(models))
+    pairs = zip(map(match.document, people), map(match.document, models), strict=True)
+    agreement = score((a.entities, b.entities) for a, b in pairs)
+    own, found = ({e.label for each in side for e in each.entities} for side in (people, models))
+    if own & found and not agreement.overall.exact:
         raise BionerError(
             f"is a tagged gold file that may lack the predictions which agreed with it; {_REMEDY}",
             name,

@@ -7,6 +7,7 @@ from bioner_tf.data.formats.json_records.jsonl import to_json
 from bioner_tf.data.formats.listing import input_files, refuse_own_input
 from bioner_tf.data.formats.reading import (
     read_annotated,
+    read_gold,
     read_inputs,
     read_stream,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "needs_tokens",
     "output_format",
     "read_annotated",
+    "read_gold",
     "read_inputs",
     "read_stream",
     "refuse_own_input",

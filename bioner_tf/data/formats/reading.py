@@ -65,12 +65,28 @@ def read_annotated(path: StrPath, format: Format = None) -> list[Document]:
         path: a file, a folder, or `-` for standard input.
         format: as in `read_inputs`.
     """
+    return _corpus(path, format, lambda document: document.entities)
+
+
+def read_gold(path: StrPath, format: Format = None) -> list[Document]:
+    """As `read_annotated`, for a corpus to score against, which may have only abbreviations.
+
+    Args:
+        path: a file, a folder, or `-` for standard input.
+        format: as in `read_inputs`.
+    """
+    return _corpus(path, format, lambda document: document.entities or document.abbreviations)
+
+
+def _corpus(
+    path: StrPath, format: Format, annotations: Callable[[Document], object]
+) -> list[Document]:
     options = as_options(format)
     names = input_files([path], options.format)
     # The error below already speaks for a lone file that is empty.
     records = ((_file_records(name, options, len(names) > 1), name) for name in names)
     documents = [_trimmed(document) for own in records for document in _documents(*own, None)]
-    if not any(document.entities for document in documents):
+    if not any(map(annotations, documents)):
         fault = "has no entities" if documents else "is empty"
         raise BionerError(f"{fault}; give an annotated file, or its --format", path)
     return documents
