@@ -76,7 +76,7 @@ def error_page(
         corpus: where the gold documents are from.
     """
     pairs = list(pairs)
-    cases = []
+    cases: list[_Case] = []
     for pair in pairs:
         gold, predicted = pair
         cases += (_Case(each, *pair) for each in find_mistakes(gold.entities, predicted.entities))

@@ -1,6 +1,7 @@
 """Bring a corpus's labels and a model's into one set, so that the two can be compared."""
 
 import dataclasses
+import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from bioner_tf.core.labels import BIORED_RELATIONS, NCBI_DISEASE_LABELS, PUBMED_
 from bioner_tf.data.concept_scoring import concept_labels
 from bioner_tf.data.formats.common.records import origin_of, unmatched
 from bioner_tf.data.tags import OUTSIDE, parse_tag
+
+logger = logging.getLogger(__name__)
 
 # BC5CDR's one relation, "the chemical induces the disease", in BioRED's terms.
 _BC5CDR_RELATION = {"Positive_Correlation": "CID"}
@@ -50,7 +53,11 @@ class LabelMatch:
         stated = entity_labels(gold), set(predicted)
         renames = _with_common_names(renames or {}, *stated)
         right, found = ({renames.get(label, label) for label in side} for side in stated)
-        notes = _rename_notes(renames)
+        relations = (each.label for document in gold for each in document.relations)
+        unused = renames.keys() - set().union(*stated, relations, BIORED_RELATIONS)
+        if unused:
+            logger.warning("neither side has %s to rename", _listed(unused, "or"))
+        notes = _rename_notes({old: new for old, new in renames.items() if old not in unused})
         left_out: set[str] = set()
         if only:
             left_out = (right | found) - {_named(each, renames, right | found) for each in only}

@@ -86,3 +86,8 @@ def test_another_corpus_judges_only_its_own_kinds_of_relation(label, expected):
     ((_, kept),), notes = comparable_relations([(gold, predicted)])
     assert [each.label for each in kept.relations] == expected
     assert "Chemical–Disease" in notes[-1]
+
+
+def test_a_mistyped_rename_gets_a_warning(caplog):
+    assert LabelMatch.of([document("A")], ["A"], {"protien": "A"}).notes == ()
+    assert caplog.messages == ["neither side has protien to rename"]
