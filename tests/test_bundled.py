@@ -39,7 +39,7 @@ def test_it_still_gives_its_recorded_score(shared, monkeypatch, tmp_path):
     gold = list(read_inputs(jnlpba.text_folder("test")))
     pairs = zip(gold, Tagger.load().tag(gold), strict=True)
     found = score((right.entities, tagged.entities) for right, tagged in pairs).overall
-    recorded = results.read_result(results.COMMITTED / "bundled" / "bundled-1.json")
+    recorded = results.read_result(results.COMMITTED / "bundled" / "jnlpba.json")
     assert abs(found.f1 - recorded["test"]["overall"]["f1"]) < 0.0005
 
 

@@ -6,7 +6,11 @@ from typing import Literal
 
 import pooch
 
+from bioner_tf.core.config import recipe
+from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
+from bioner_tf.data.formats import read_inputs
+from bioner_tf.training.sampling import hold_out
 from experiments.datasets import downloads
 from experiments.datasets.downloads import DATA_VARIABLE, Download
 
@@ -60,6 +64,21 @@ def text_folder(part: Literal["train", "test"]) -> Path:
     if not (unpacked / part).is_dir():
         raise BionerError(f"the archive has no folder {part} at its top; {advice}", archive)
     return unpacked / part
+
+
+def token_split() -> tuple[list[Document], list[Document]]:
+    """The abstracts to train on and to validate on, as the `best` recipe divides them."""
+    return hold_out(in_order(), recipe("best")[1].validation_share)
+
+
+def text_split() -> tuple[list[Document], list[Document]]:
+    """The same abstracts as `token_split` gives, as running text."""
+    return hold_out(list(read_inputs(text_folder("train"))), recipe("best")[1].validation_share)
+
+
+def in_order() -> list[Document]:
+    """The training abstracts in the order of the running text's files, so that both split alike."""
+    return sorted(read_inputs(train_file()), key=lambda document: document.id)
 
 
 def _downloaded_text(part: str, advice: str) -> Path:

@@ -37,8 +37,7 @@ def train_best(vectors: str | None, name: str, change: list[str], output: str, t
     """The arguments are the flags of `experiments.best`."""
     commit = results.current_commit()
     shape, config = _changed_recipe(change)
-    # In the order of the running text's files, so that both hold out the same abstracts.
-    documents = sorted(read_inputs(jnlpba.train_file()), key=lambda document: document.id)
+    documents = jnlpba.in_order()
     _, held_out = hold_out(list(read_inputs(jnlpba.text_folder("train"))), config.validation_share)
     scored = {"validation_text": held_out}
     if test:

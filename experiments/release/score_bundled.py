@@ -2,9 +2,8 @@
 
 import bisect
 import dataclasses
-import math
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,10 +14,12 @@ from bioner_tf.data.formats import read_inputs
 from bioner_tf.files.output import atomic_path
 from experiments.datasets import jnlpba
 from experiments.harness import results
-from experiments.release.scores import Pairs, scores_of, tagged
+from experiments.release.scores import reliability_of, scores_of, tagged
+
+if TYPE_CHECKING:
+    from bioner_tf.tagger import Tagger
 
 _GREEK = {"kappa": "κ", "alpha": "α", "beta": "β", "gamma": "γ"}
-_BINS = 10
 _THRESHOLDS = (0.0, 0.5, 0.7, 0.9)
 
 
@@ -37,26 +38,6 @@ def respell(document: Document) -> Document:
     return Document(document.id, text, tuple(map(moved, document.entities)))
 
 
-def reliability(scores: np.ndarray, correct: np.ndarray) -> dict[str, Any]:
-    """Equal-width bins, and the gap between score and precision, averaged over entities."""
-    numbers = np.minimum((scores * _BINS).astype(int), _BINS - 1)
-    bins = [
-        {"count": int(own.sum()), "score": scores[own].mean(), "precision": correct[own].mean()}
-        for own in (numbers == number for number in np.unique(numbers))
-    ]
-    gaps = math.fsum(b["count"] * abs(b["score"] - b["precision"]) for b in bins)
-    return {"error": gaps / len(scores), "bins": bins}
-
-
-def _reliability_of(pairs: Pairs) -> dict[str, Any]:
-    marked = [
-        (entity.score, any(entity.identity == right.identity for right in gold.entities))
-        for gold, found in pairs
-        for entity in found.entities
-    ]
-    return reliability(*np.array(marked, float).T)
-
-
 def _plot(curves: dict[str, dict[str, Any]]) -> Figure:
     figure = Figure(figsize=(5, 4.5), layout="constrained")
     axes = figure.subplots()
@@ -71,28 +52,33 @@ def _plot(curves: dict[str, dict[str, Any]]) -> Figure:
     return figure
 
 
+def figures(tagger: Tagger) -> dict[str, Any]:
+    """The `tagger`'s scores on JNLPBA's test abstracts."""
+    gold = list(read_inputs(jnlpba.text_folder("test")))
+    pairs = tagged(tagger, gold)
+    tokenised = list(read_inputs(jnlpba.test_file()))
+    return {
+        "test": scores_of(pairs),
+        "test_greek": scores_of(tagged(tagger, list(map(respell, gold))))["overall"],
+        "test_gold_tokens": scores_of(tagged(tagger, tokenised))["overall"],
+        "test_by_min_score": {str(p): scores_of(pairs, p)["overall"] for p in _THRESHOLDS},
+        "reliability": reliability_of(pairs),
+    }
+
+
 def score_bundled() -> None:
     """Replace the committed result file and the plot of the calibration."""
     gold = list(read_inputs(jnlpba.text_folder("test")))
-    greek = list(map(respell, gold))
-    tokenised = list(read_inputs(jnlpba.test_file()))
     start_tensorflow()
     from bioner_tf.tagger import Tagger
 
     tagger = Tagger.load()
-    pairs = tagged(tagger, gold)
+    result = {"commit": results.current_commit(), **figures(tagger)}
     uncalibrated = Tagger(dataclasses.replace(tagger.model, calibration=(1.0, 0.0)))
-    curves = {"raw marginal": _reliability_of(tagged(uncalibrated, gold))}
-    curves["calibrated"] = _reliability_of(pairs)
-    result = results.describe_run("bundled", results.current_commit(), tagger.model.provenance) | {
-        "test": scores_of(pairs),
-        "test_greek": scores_of(tagged(tagger, greek))["overall"],
-        "test_gold_tokens": scores_of(tagged(tagger, tokenised))["overall"],
-        "test_by_min_score": {str(p): scores_of(pairs, p)["overall"] for p in _THRESHOLDS},
-        "reliability": curves,
-    }
-    path = results.COMMITTED / "bundled" / f"bundled-{result['seed']}.json"
+    result["raw_reliability"] = reliability_of(tagged(uncalibrated, gold))
+    path = results.COMMITTED / "bundled" / "jnlpba.json"
     results.write_result(path, result)
+    curves = {"raw marginal": result["raw_reliability"], "calibrated": result["reliability"]}
     with atomic_path(results.ROOT / "docs" / "images" / "reliability.png") as draft:
         _plot(curves).savefig(draft, format="png", dpi=100)
     print(f"raw text: F1 {100 * result['test']['overall']['f1']:.2f}; the rest is in {path}")

@@ -12,12 +12,10 @@ from pathlib import Path
 import fasttext
 from absl import flags
 
-from bioner_tf.core.config import RECIPES, recipe
 from bioner_tf.core.documents import Document
 from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.examples import to_sentences
 from bioner_tf.data.formats import read_inputs
-from bioner_tf.training.sampling import hold_out
 from bioner_tf.vectors.tables import format_values, write_vectors
 from experiments.datasets import jnlpba
 from experiments.harness import script
@@ -65,8 +63,7 @@ def _lines(documents: Iterable[Document]) -> Iterator[str]:
 
 def main(abstracts: list[str], output: str, passes: int) -> None:
     # The held-out abstracts stay as new to the vectors as a user's text will be.
-    _, config = recipe(RECIPES[0])
-    own, _ = hold_out(list(read_inputs(jnlpba.text_folder("train"))), config.validation_share)
+    own, _ = jnlpba.text_split()
     documents = itertools.chain(own, *map(read_inputs, abstracts))
     start_tensorflow()
     lines = list(_lines(documents))

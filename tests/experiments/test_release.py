@@ -1,5 +1,3 @@
-import shutil
-
 import numpy as np
 import pytest
 
@@ -13,7 +11,8 @@ from experiments.harness import results, training
 from experiments.release import bundle, subword_vectors
 from experiments.release.best import train_best
 from experiments.release.join_vectors import join
-from experiments.release.score_bundled import reliability, respell
+from experiments.release.score_bundled import respell
+from experiments.release.scores import reliability
 
 
 def test_best_trains_with_its_changes_and_scores_each_set(tmp_path, corpus_file, monkeypatch):
@@ -42,17 +41,20 @@ def test_best_refuses_a_mistyped_change(tmp_path, change, message):
 def test_bundle_copies_the_model_alone_and_only_if_it_fits(tmp_path, monkeypatch):
     model, package = tmp_path / "model", tmp_path / "package"
     model.mkdir()
-    for name in (*MODEL_FILES, "checkpoint.npz"):
-        (model / name).write_text(name)
-    monkeypatch.setattr(bundle, "BUNDLED", package)
-    bundle.bundle(str(model))
-    assert {p.name: p.read_text() for p in package.iterdir()} == {n: n for n in MODEL_FILES}
+    files = dict.fromkeys((*MODEL_FILES, "names.json.gz"), '{"parts": {"names.json.gz": ""}}')
+    for name, content in (files | {"checkpoint.npz": ""}).items():
+        (model / name).write_text(content)
+    package.mkdir()
+    (package / "relations.npz").write_text("of the earlier weights")
+    other = tmp_path / "other"
+    monkeypatch.setattr(bundle, "BUNDLED_MODELS", {"pubmed": package, "jnlpba": other})
+    monkeypatch.setattr(bundle, "MAX_BYTES", 200)
+    bundle.bundle(str(model), "pubmed")
+    assert {p.name: p.read_text() for p in package.iterdir()} == files
 
-    shutil.rmtree(package)
-    monkeypatch.setattr(bundle, "_MAX_BYTES", 10)
     with pytest.raises(BionerError, match="too large to ship"):
         bundle.bundle(str(model))
-    assert not package.exists()
+    assert not other.exists()
 
 
 def test_subword_vectors_repeat_and_leave_out_words_seen_once(tmp_path, monkeypatch):

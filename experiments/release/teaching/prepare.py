@@ -19,7 +19,6 @@ from bioner_tf.core.runtime import start_tensorflow
 from bioner_tf.data.examples import trimmed
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.tags import iobes_tags, spans_to_tags
-from bioner_tf.training.sampling import hold_out
 from experiments.datasets import annotated, jnlpba
 from experiments.datasets.overlap import HeldOut
 from experiments.harness import script
@@ -102,20 +101,13 @@ class Collector:
         )
 
 
-def jnlpba_split() -> tuple[list[Document], list[Document]]:
-    """The abstracts to train on and to validate on, as the `best` recipe divides them."""
-    # In the order of the running text's files, so that both hold out the same abstracts.
-    documents = sorted(read_inputs(jnlpba.train_file()), key=lambda document: document.id)
-    return hold_out(documents, recipe("best")[1].validation_share)
-
-
 def prepare(abstracts: list[str], folder: str) -> None:
     """The arguments are this script's flags."""
     start_tensorflow()
     from experiments.release.teaching.names import read_names
 
     names = read_names()
-    jnlpba_train, jnlpba_dev = jnlpba_split()
+    jnlpba_train, jnlpba_dev = jnlpba.token_split()
     # Both models stand on one language model, so neither's held-out text may reach any part.
     held_out = annotated.held_out(), HeldOut([*jnlpba_dev, *read_inputs(jnlpba.test_file())])
 
