@@ -8,10 +8,17 @@ import sys
 _UNUSED_BY_COMMANDS = ("matplotlib", "pandas", "scipy", "sklearn")
 
 
+class _Refusal:
+    """Makes those imports fail. None in `sys.modules` would do so too, but not inside pyarrow."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in _UNUSED_BY_COMMANDS:
+            raise ModuleNotFoundError(f"the command does without {name}", name=name)
+
+
 def dedicate_process() -> None:
     """Tune an interpreter that runs nothing but our command. A user's program is left alone."""
-    for name in _UNUSED_BY_COMMANDS:
-        sys.modules.setdefault(name, None)  # type: ignore[arg-type]  # so importing it fails
+    sys.meta_path.insert(0, _Refusal())
     # The garbage collector skips frozen objects. This tells `start_tensorflow` to freeze more.
     gc.freeze()
     # Otherwise the interpreter would search all the graphs for garbage before it exits.

@@ -30,3 +30,11 @@ def test_a_failed_import_says_what_failed_in_python(run):
 def test_and_in_one_line_in_the_command(run):
     (line,) = run("-m", "bioner_tf", "tag", "--text", "a")
     assert line.startswith("bioner: TensorFlow does not import") and "no such thing" in line
+
+
+def test_the_command_does_without_pandas_and_pyarrow_still_works():
+    program = (
+        "from bioner_tf.core.process import dedicate_process; dedicate_process(); "
+        "import pyarrow, sys; print(pyarrow.array([1]).to_pylist(), 'pandas' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[1] False\n"
