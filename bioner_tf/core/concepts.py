@@ -1,13 +1,16 @@
 """What an entity stands for: a concept in a database, or else its own normalised text."""
 
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from bioner_tf.core.documents import Entity
+if TYPE_CHECKING:  # A document links to databases in a notebook, so it imports this module.
+    from bioner_tf.core.documents import Entity
 
 # A colon marks an identifier, so a text such as "C18:1" gets the ratio sign, which looks the same.
 _COLON_IN_TEXT = "\N{RATIO}"
 _OBO_ONTOLOGIES = ("chebi", "cl", "doid", "go", "hp", "mondo", "uberon")
-_ADDRESSES = {
+# What stands before a local identifier in the address of its page.
+DATABASES = {
     "mesh": "https://meshb.nlm.nih.gov/record/ui?ui=",
     "omim": "https://omim.org/entry/",
     "ncbigene": "https://www.ncbi.nlm.nih.gov/gene/",
@@ -52,5 +55,5 @@ def database_url(curie: str) -> str | None:
         curie: an identifier such as "ncbigene:7157". A text key has no address.
     """
     prefix, _, local = curie.partition(":")
-    address = _ADDRESSES.get(prefix.lower())
+    address = DATABASES.get(prefix.lower())
     return address + quote(local, safe="", errors="replace") if address and local else None

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from bioner_tf.core.concepts import database_url
 from bioner_tf.core.labels import pubmed_label
 
 # The bundled models' labels use the first six. The others are paired with a terminal's bright ones.
@@ -16,12 +17,15 @@ _FIXED_COLOURS = {
     **{"Gene": 0, "Chemical": 1, "Species": 2, "Variant": 3, "CellLine": 4, "Disease": 5},
 }
 
+# A caption is drawn by the style and is no part of the text, so that a browser's Find, and
+# copying, see the sentence as it was written.
 MARK_STYLE = """
 .bioner-text { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.9 }
 .bioner-text mark { background: hsl(var(--hue) 85% 86%); color: #111; padding: .15em 0;
   border-radius: .2em }
-.bioner-text small { font: 600 .65em system-ui, sans-serif; margin: 0 .3em 0 .5em;
-  user-select: none }
+.bioner-text mark::after { content: attr(data-caption); font: 600 .65em system-ui, sans-serif }
+.bioner-text mark[data-caption]::after { margin: 0 .3em 0 .5em }
+.bioner-text mark a { color: inherit; text-decoration: underline dotted }
 """
 
 
@@ -41,7 +45,8 @@ class Palette:
 
     def __init__(self, labels: Iterable[str] = ()) -> None:
         self._given: dict[str, Colour] = {}
-        for label in sorted(set(labels), key=lambda label: (label not in _FIXED_COLOURS, label)):
+        self._labels = list(dict.fromkeys(labels))
+        for label in sorted(self._labels, key=lambda label: (label not in _FIXED_COLOURS, label)):
             self.colour(label)
 
     def colour(self, label: str) -> Colour:
@@ -58,6 +63,10 @@ class Palette:
             self._given[label] = next(each for each in choices if each not in taken)
         return self._given[label]
 
+    def hues(self) -> list[tuple[str, int]]:
+        """Each of the known labels with its hue, for a page's script."""
+        return [(label, self.colour(label).hue) for label in self._labels]
+
 
 class Marked(Protocol):
     """What highlighting reads of an entity."""
@@ -72,6 +81,12 @@ class Marked(Protocol):
     def score(self) -> float | None: ...
     @property
     def pieces(self) -> Sequence[tuple[int, int]]: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def ids(self) -> Sequence[str]: ...
+    @property
+    def name(self) -> str | None: ...
 
 
 def html_text(text: str, entities: Iterable[Marked], palette: Palette | None = None) -> str:
@@ -87,13 +102,41 @@ def html_text(text: str, entities: Iterable[Marked], palette: Palette | None = N
     for run, inside, ending in runs(text, entities):
         markup = html.escape(run)
         if inside:
-            markup += "".join(f"<small>{html.escape(entity.label)}</small>" for entity in ending)
-            score = "" if inside.score is None else f", {inside.score:.2f}"
-            hint = html.escape(f"{inside.label}, {inside.start}–{inside.end}{score}")
-            hue = palette.colour(inside.label).hue
-            markup = f'<mark style="--hue:{hue}" title="{hint}">{markup}</mark>'
+            markup = _mark(markup, inside, ending, palette)
         parts.append(markup)
     return f'<div class="bioner-text">{"".join(parts)}</div>'
+
+
+def html_link(text: str, address: str | None) -> str:
+    """HTML for a link that opens in another tab.
+
+    Args:
+        text: HTML.
+        address: where it leads. Without one, the text stays as it is.
+    """
+    if not address:
+        return text
+    return f'<a href="{html.escape(address)}" target="_blank" rel="noreferrer">{text}</a>'
+
+
+def _mark(markup: str, inside: Marked, ending: list[Marked], palette: Palette) -> str:
+    score = inside.score is not None and f"{inside.score:.2f}"
+    facts = (inside.label, f"{inside.start}–{inside.end}", score, inside.name, *inside.ids)
+    attributes = {
+        "style": f"--hue:{palette.colour(inside.label).hue}",
+        "title": ", ".join(filter(None, facts)),
+        "data-type": inside.label,
+        "data-caption": ", ".join(map(_caption, ending)),
+    }
+    written = "".join(f' {key}="{html.escape(each)}"' for key, each in attributes.items() if each)
+    address = next(filter(None, map(database_url, inside.ids)), None)
+    return f"<mark{written}>{html_link(markup, address)}</mark>"
+
+
+def _caption(entity: Marked) -> str:
+    """The type, and the concept's name if the mention does not already spell it."""
+    is_news = entity.name and entity.name.lower() != entity.text.lower()
+    return f"{entity.label} · {entity.name}" if is_news else entity.label
 
 
 def label_colour(label: str) -> Colour:

@@ -99,7 +99,7 @@ def create_app(export: Export) -> FastAPI:
         message = error.detail + (hint if error.status_code == 404 else "")
         return JSONResponse({"error": message}, error.status_code, error.headers)
 
-    app.include_router(page.router(export.labels))
+    app.include_router(page.router({protocol.MODEL_NAME: export.labels}))
     return app
 
 

@@ -1,10 +1,94 @@
-const hues = new Map(
-  [...byId("legend").children].map((key) => [key.textContent, key.style.getPropertyValue("--hue")]),
-);
-let tagged = null;
 
-function shownEntities() {
-  return tagged.entities.filter((entity) => entity.score >= byId("threshold").valueAsNumber);
+// The served page. It follows data/page/legend.js and data/page/widgets.js.
+
+const { models, databases } = embedded("settings");
+const PATIENCE_SECONDS = 120;
+let hues = new Map();
+let tagged = null; // The answer for the text and the model that the form now shows, if any.
+let points = []; // Its text, as code points.
+let request = null; // Aborts the request that is under way.
+
+const scoreColumn = numberColumn("score", (row) => row.score, scoreText);
+const typeColumn = {
+  name: "type",
+  value: (row) => row.label,
+  cell: (row) => typeChip(row.label, hues),
+};
+const tables = {
+  relations: new Table([
+    { name: "concept", value: (row) => row.first.name },
+    { name: "relation", value: (row) => spaced(row.label) },
+    { name: "with", value: (row) => row.second.name },
+    scoreColumn,
+    { name: "evidence", value: (row) => row.evidence?.[0].toString(), cell: evidenceText },
+  ]),
+  concepts: new Table([
+    { name: "concept", value: (row) => row.name },
+    typeColumn,
+    {
+      name: "identifier",
+      value: (row) => row.key,
+      cell: (row) => identifierLink(row.key, databases),
+    },
+    numberColumn("mentions", (row) => row.mentions.length),
+  ]),
+  entities: new Table([
+    { name: "text", value: (row) => row.text },
+    typeColumn,
+    numberColumn("start", (row) => row.start),
+    numberColumn("end", (row) => row.end),
+    scoreColumn,
+  ]),
+};
+
+/** As `concept_keys` in core/concepts.py: what a relation calls an entity. */
+function conceptKeys({ ids, text }) {
+  return ids ?? [text.toLowerCase().trim().replace(/\s+/g, " ").replaceAll(":", "∶")];
+}
+
+function conceptsOf(entities) {
+  const concepts = new Map();
+  for (const entity of entities) {
+    for (const key of conceptKeys(entity)) {
+      const name = entity.name ?? entity.text;
+      if (!concepts.has(key)) concepts.set(key, { key, name, label: entity.label, mentions: [] });
+      concepts.get(key).mentions.push(entity);
+    }
+  }
+  return concepts;
+}
+
+/** The answer without what the filters hide. A relation needs both of its ends. */
+function shownDocument() {
+  const [passes, minimum] = [typeFilter(), byId("threshold").valueAsNumber];
+  const entities = tagged.entities.filter((e) => passes(e.label) && reaches(e.score, minimum));
+  const keys = new Set(entities.flatMap(conceptKeys));
+  const relations = tagged.relations?.filter(
+    ({ first, second, score }) => keys.has(first) && keys.has(second) && reaches(score, minimum),
+  );
+  return { ...tagged, entities, relations };
+}
+
+function markOf(entity) {
+  const { start, end, label, score, name, ids = [] } = entity;
+  return {
+    start,
+    end,
+    hue: hues.get(label),
+    caption: `${label}\u00a0${scoreText(score)}`,
+    title: [name, ...ids].filter(Boolean).join(", ") || null,
+    href: ids.map((id) => databaseUrl(id, databases)).find(Boolean),
+  };
+}
+
+function evidenceText({ first, second, evidence }) {
+  if (!evidence) return "";
+  const [from, to] = evidence;
+  const marks = [...first.mentions, ...second.mentions]
+    .filter(({ start, end }) => from <= start && end <= to)
+    .map(({ start, end, label }) => ({ start: start - from, end: end - from, hue: hues.get(label) }))
+    .sort((a, b) => a.start - b.start);
+  return markedText(points.slice(from, to), marks);
 }
 
 function say(message, failed = false) {
@@ -12,65 +96,127 @@ function say(message, failed = false) {
   byId("status").classList.toggle("failed", failed);
 }
 
-function mark(entity) {
-  const caption = document.createElement("small");
-  caption.textContent = `${entity.label}\u00a0${entity.score.toFixed(2)}`;
-  const element = document.createElement("mark");
-  element.style.setProperty("--hue", hues.get(entity.label));
-  element.append(entity.text, caption);
-  return element;
+function drawLegend() {
+  const keys = [...hues].map(([type, hue]) => {
+    const attributes = { type: "button", value: type, style: `--hue:${hue}` };
+    return element("button", { ...attributes, "aria-pressed": false }, type, " ", element("span"));
+  });
+  byId("legend").replaceChildren(...keys);
 }
 
 function render() {
-  byId("threshold-value").value = byId("threshold").valueAsNumber.toFixed(2);
-  byId("download").disabled = !tagged;
-  byId("result").replaceChildren();
-  if (!tagged) return;
-  // Offsets count code points, and a string's own indices count UTF-16 units.
-  const points = Array.from(tagged.text);
-  const entities = shownEntities();
-  const parts = document.createDocumentFragment();
-  let position = 0;
-  for (const entity of entities) {
-    parts.append(points.slice(position, entity.start).join(""), mark(entity));
-    position = entity.end;
+  byId("jsonl").disabled = byId("csv").disabled = byId("found").hidden = !tagged;
+  const minimum = byId("threshold").valueAsNumber;
+  for (const key of byId("legend").children) {
+    const own = tagged?.entities.filter((e) => e.label === key.value && reaches(e.score, minimum));
+    key.lastChild.textContent = own ? count(own.length) : "";
   }
-  parts.append(points.slice(position).join(""));
-  byId("result").append(parts);
-  say(`Entities shown: ${entities.length} of ${tagged.entities.length}`);
+  if (!tagged) return;
+  const { entities, relations = [] } = shownDocument();
+  const concepts = conceptsOf(entities);
+  byId("result").replaceChildren(markedText(points, entities.map(markOf)));
+  byId("relations").hidden = !tagged.relations?.length;
+  tables.relations.show(
+    relations
+      .map((r) => ({ ...r, first: concepts.get(r.first), second: concepts.get(r.second) }))
+      .sort((a, b) => b.score - a.score),
+  );
+  tables.concepts.show([...concepts.values()].sort((a, b) => b.mentions.length - a.mentions.length));
+  tables.entities.show(entities);
+  say(`Entities shown: ${count(entities.length)} of ${count(tagged.entities.length)}`);
 }
 
-async function tag(event) {
-  event.preventDefault();
-  tagged = null;
-  byId("tag").disabled = true;
-  say("Tagging…");
-  try {
-    const response = await fetch("tag", {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ texts: [byId("text").value.toWellFormed()] }),
-    });
-    const answer = await response.json();
-    if (!response.ok) throw new Error(answer.error);
-    [tagged] = answer;
-  } catch (error) {
-    say(`Could not tag the text: ${error.message}`, true);
-  }
+/** Drop the result, which is for another text or model, and any that is on its way. */
+function forget() {
+  if (tagged || request) say("Press Find entities for a new result.");
+  request?.abort();
+  tagged = request = null;
   byId("tag").disabled = false;
   render();
 }
 
-function download() {
-  const line = `${JSON.stringify({ ...tagged, entities: shownEntities() })}\n`;
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([line], { type: "application/jsonl" }));
-  link.download = "entities.jsonl";
-  link.click();
-  URL.revokeObjectURL(link.href);
+function chooseModel() {
+  const { name, hues: own } = models[byId("model").selectedIndex];
+  if (byId("legend").dataset.model === name) return;
+  byId("legend").dataset.model = name;
+  hues = new Map(own);
+  drawLegend();
+  forget();
 }
 
+/** The server's answer for a text. Each way to fail is an Error that says what to do. */
+async function ask(text, signal) {
+  const model = models.length > 1 ? byId("model").value : undefined;
+  let response, body;
+  try {
+    response = await fetch("tag", {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ texts: [text.toWellFormed()], model }),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_SECONDS * 1000)]),
+    });
+    body = await response.text();
+  } catch (error) {
+    throw new Error(
+      error.name === "TimeoutError"
+        ? `the server gave no answer in ${PATIENCE_SECONDS} s. Try again, or try a shorter text.`
+        : "the server cannot be reached. Check that bioner serve is running, and try again.",
+    );
+  }
+  let answer = null;
+  try {
+    answer = JSON.parse(body);
+  } catch {
+    // A proxy's error page, for example.
+  }
+  if (response.ok && answer?.[0]?.entities) return answer[0];
+  const unknown = `the server's answer (status ${response.status}) is not bioner's. Try again.`;
+  throw new Error(answer?.error ?? unknown);
+}
+
+async function tag(event) {
+  event.preventDefault();
+  forget();
+  const { signal } = (request = new AbortController());
+  byId("tag").disabled = true;
+  say("Tagging…");
+  try {
+    tagged = await ask(byId("text").value, signal);
+    points = Array.from(tagged.text);
+  } catch (error) {
+    if (signal.aborted) return;
+    say(`Could not tag the text: ${error.message}`, true);
+  }
+  request = null;
+  byId("tag").disabled = false;
+  render();
+}
+
+function saveJsonl() {
+  download("entities.jsonl", `${JSON.stringify(shownDocument())}\n`, "application/jsonl");
+}
+
+function saveCsv() {
+  const { id, entities } = shownDocument();
+  const columns = ["start", "end", "label", "text", "score"];
+  columns.push(...["ids", "name"].filter((name) => entities.some((entity) => entity[name])));
+  const cell = (value) => (Array.isArray(value) ? value.join("; ") : value);
+  const rows = entities.map((entity) => [id, ...columns.map((name) => cell(entity[name]))]);
+  downloadCsv("entities.csv", [["id", ...columns], ...rows]);
+}
+
+for (const [name, table] of Object.entries(tables)) byId(name).append(table.element);
+for (const { name, hues: own } of models) {
+  byId("model").add(new Option(`${name}: ${own.map(([type]) => type).join(", ")}`, name));
+}
+byId("choice").hidden = models.length < 2;
 byId("form").addEventListener("submit", tag);
-byId("threshold").addEventListener("input", render);
-byId("download").addEventListener("click", download);
-render();
+byId("text").addEventListener("input", forget);
+byId("model").addEventListener("change", chooseModel);
+byId("legend").addEventListener("change", render);
+byId("jsonl").addEventListener("click", saveJsonl);
+byId("csv").addEventListener("click", saveCsv);
+// Back may also put another model into the form.
+addEventListener("pageshow", () => setTimeout(chooseModel));
+watchSlider(byId("threshold"), render);
+chooseModel();

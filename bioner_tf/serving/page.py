@@ -1,27 +1,28 @@
 """The page at `/`, which shows what `POST /tag` finds."""
 
-import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from bioner_tf.core.highlight import label_colour
-from bioner_tf.data.page import html_page
+from bioner_tf.core.concepts import DATABASES
+from bioner_tf.core.highlight import Palette
+from bioner_tf.data.page import embedded_json, html_page
 
 _POLICY = "frame-ancestors 'none'"  # The page itself states the rest.
 
 
-def router(labels: Sequence[str]) -> APIRouter:
-    """The routes of the page and its script. `labels` are the types in its legend."""
+def router(models: Mapping[str, Sequence[str]]) -> APIRouter:
+    """The route of the page.
+
+    Args:
+        models: the labels of each model on offer, by its name. The default comes first.
+    """
     body, script = (Path(__file__).with_suffix(end).read_text("utf-8") for end in (".html", ".js"))
-    legend = " ".join(
-        f'<mark style="--hue:{label_colour(label).hue}">{html.escape(label)}</mark>'
-        for label in labels
-    )
-    body = body.replace("<!-- legend -->", legend)
-    markup = "".join(html_page("bioner", [body], script=script, served=True))
+    offered = [{"name": name, "hues": Palette(labels).hues()} for name, labels in models.items()]
+    settings = embedded_json("settings", {"models": offered, "databases": DATABASES})
+    markup = "".join(html_page("bioner", [body, settings], script=script, served=True))
     routes = APIRouter(include_in_schema=False)
 
     @routes.get("/")

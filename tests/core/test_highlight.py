@@ -10,7 +10,8 @@ HOSTILE = Document("<i>", "<b>&amp; x", (Entity(0, 3, '"><img>', "<b>", 0.5),))
 def test_the_page_is_self_contained_and_text_stays_text(tmp_path):
     write_documents([HOSTILE], tmp_path / "a.html")
     page = html.parse(tmp_path / "a.html")
-    assert page.xpath("//div//text()") == ["<b>", '"><img>', "&amp; x"]
+    assert page.xpath("//section/div//text()") == ["<b>", "&amp; x"]
+    assert page.xpath("//mark/@data-caption") == ['"><img>']
     assert page.xpath("//mark/@title") == ['"><img>, 0–3, 0.50']
     assert not page.xpath("//b | //i | //img | //main//script | //@src")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
-from bioner_tf.core.highlight import label_colour
+from bioner_tf.core.highlight import Palette
 
 
 class Column(NamedTuple):
@@ -44,7 +44,7 @@ def figures(values: Mapping[str, int | str]) -> str:
     return f'<dl class="figures">{cards}</dl>\n'
 
 
-def legend(counts: Mapping[str, int]) -> str:
+def legend(counts: Mapping[str, int], palette: Palette | None = None) -> str:
     """A button for each entity type, in its colour. A page has one legend at most.
 
     While any is pressed, marks of other types are plain text, and an element with
@@ -52,13 +52,25 @@ def legend(counts: Mapping[str, int]) -> str:
 
     Args:
         counts: the number to show beside each type.
+        palette: the page's. By default, that of these types.
     """
+    palette = palette or Palette(counts)
     buttons = "".join(
         f'<button type="button" aria-pressed="false" value="{escape(label)}" '
-        f'style="--hue:{label_colour(label).hue}">{escape(label)} <span>{count:,}</span></button>'
+        f'style="--hue:{palette.colour(label).hue}">{escape(label)} <span>{count:,}</span></button>'
         for label, count in counts.items()
     )
     return f'<div id="legend" role="group" aria-label="Show only these types">{buttons}</div>\n'
+
+
+def type_chip(label: str, palette: Palette) -> str:
+    """An entity type's name on its colour.
+
+    Args:
+        label: the type.
+        palette: the page's.
+    """
+    return f'<span class="type" style="--hue:{palette.colour(label).hue}">{escape(label)}</span>'
 
 
 def table(columns: Sequence[Column], rows: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -20,12 +20,13 @@ def html_page(
         title: plain text, for the browser's tab.
         body: HTML, in pieces.
         style: CSS to add to `shared.css`.
-        script: JavaScript that follows `shared.js` in one module, and so can use all of it.
+        script: JavaScript that follows `legend.js` and `widgets.js` in one module.
         served: whether the script may call the server that the page came from.
     """
     folder = Path(__file__).parent
     style = (folder / "shared.css").read_text("utf-8") + MARK_STYLE + style
-    script = (folder / "shared.js").read_text("utf-8") + script
+    shared = ("legend.js", "widgets.js") if script else ("legend.js",)
+    script = "".join((folder / name).read_text("utf-8") for name in shared) + script
     checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
         "default-src 'none'; base-uri 'none'; img-src data:; style-src 'unsafe-inline'; "

@@ -170,8 +170,13 @@ def _without_markup(document: Document) -> Document:
     def safe(text: str) -> str:
         return text.replace("<", "\uff1c").replace('"', "\uff02")
 
-    entities = (dataclasses.replace(e, label=safe(e.label)) for e in document.entities)
-    return Document(safe(document.id), safe(document.text), tuple(entities))
+    def cleaned(value, **changes):
+        texts = {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
+        texts = {name: safe(text) for name, text in texts.items() if isinstance(text, str)}
+        return dataclasses.replace(value, **texts, **changes)
+
+    entities = tuple(cleaned(e, ids=tuple(map(safe, e.ids))) for e in document.entities)
+    return cleaned(document, entities=entities, relations=tuple(map(cleaned, document.relations)))
 
 
 def _tokenised(document: Document) -> Document:

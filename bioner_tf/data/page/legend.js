@@ -1,7 +1,6 @@
-// What the scripts of all pages share. Users' text only ever enters a page as text nodes.
+// The legend's buttons, which filter a page by entity type.
 
 const byId = (id) => document.getElementById(id);
-const embedded = (name) => JSON.parse(byId(name).textContent);
 
 /** Whether the legend lets any of these entity types through. With none pressed, all pass. */
 function typeFilter() {
