@@ -86,9 +86,19 @@ def write(documents: Iterable[Document], delimiter: str) -> Iterator[str]:
     table = entity_table(documents)
     if delimiter == "," and not table.is_ascii:
         yield "\ufeff"  # Without this mark, Excel takes UTF-8 for a Windows code page.
+    yield from written_lines(itertools.chain([list(table.columns)], table.rows), delimiter)
+
+
+def written_lines(rows: Iterable[Iterable[Any]], delimiter: str) -> Iterator[str]:
+    """Yield a line for each row. No cell of it runs as a spreadsheet's formula.
+
+    Args:
+        rows: of text, numbers and None.
+        delimiter: a comma or a tab.
+    """
     line = io.StringIO()
     writer = csv.writer(line, delimiter=delimiter, lineterminator="\n")
-    for row in itertools.chain([list(table.columns)], table.rows):
+    for row in rows:
         writer.writerow(map(_inert, row))
         yield line.getvalue()
         line.seek(0)

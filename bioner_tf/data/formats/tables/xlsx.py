@@ -23,7 +23,7 @@ from bioner_tf.data.formats.tables.workbook_size import refuse_oversized
 __all__ = ["losses", "read", "write"]
 
 # Excel's own limits.
-_ROWS_A_SHEET, _COLUMNS, _CHARACTERS_A_CELL = 1_048_576, 16_384, 32_767
+_ROWS_A_SHEET, _COLUMNS, CHARACTERS_A_CELL = 1_048_576, 16_384, 32_767
 _CHUNK = 1 << 20
 # What zipfile raises for a damaged or encrypted archive.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
@@ -65,7 +65,7 @@ def write(documents: Iterable[Document]) -> Iterator[bytes]:
             for row in table.rows:
                 if number == _ROWS_A_SHEET:
                     sheet, number = _new_sheet(workbook, table.columns), 1
-                _write_row(sheet, number, row)
+                write_row(sheet, number, row)
                 number += 1
         file.seek(0)
         yield from iter(lambda: file.read(_CHUNK), b"")
@@ -104,17 +104,24 @@ def _new_sheet(workbook: Any, columns: Iterable[str]) -> Any:
     count = len(workbook.worksheets())
     sheet = workbook.add_worksheet(f"entities {count + 1}" if count else "entities")
     sheet.freeze_panes(1, 0)
-    _write_row(sheet, 0, list(columns))
+    write_row(sheet, 0, list(columns))
     return sheet
 
 
-def _write_row(sheet: Any, number: int, row: list[Any]) -> None:
+def write_row(sheet: Any, number: int, row: list[Any]) -> None:
+    """Write a row of text, numbers and None, so that its text stays text.
+
+    Args:
+        sheet: XlsxWriter's.
+        number: the row's, from 0.
+        row: its cells.
+    """
     for column, cell in enumerate(row):
         if not isinstance(cell, str):
             sheet.write(number, column, cell)
-        elif len(cell) > _CHARACTERS_A_CELL:
+        elif len(cell) > CHARACTERS_A_CELL:
             raise BionerError(
-                f"document {row[0]!r:.80} has a cell of over {_CHARACTERS_A_CELL:,} characters, "
+                f"document {row[0]!r:.80} has a cell of over {CHARACTERS_A_CELL:,} characters, "
                 "which Excel cannot hold; write .csv, .parquet or .jsonl"
             )
         elif cell.startswith("<r>") and cell.endswith("</r>"):
