@@ -16,7 +16,18 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.core.process import dedicate_process
 
 # Each module has `configure(parser)` and `run(args)`, and imports anything slow inside `run`.
-COMMANDS = ("tag", "train", "evaluate", "score", "convert", "vectors", "export", "serve", "bulk")
+COMMANDS = (
+    "tag",
+    "train",
+    "evaluate",
+    "score",
+    "summarize",
+    "convert",
+    "vectors",
+    "export",
+    "serve",
+    "bulk",
+)
 
 
 class _StoreOnce(argparse.Action):
