@@ -120,7 +120,7 @@ def html_link(text: str, address: str | None) -> str:
 
 
 def _mark(markup: str, inside: Marked, ending: list[Marked], palette: Palette) -> str:
-    score = inside.score is not None and f"{inside.score:.2f}"
+    score = None if inside.score is None else f"{inside.score:.2f}"
     facts = (inside.label, f"{inside.start}–{inside.end}", score, inside.name, *inside.ids)
     attributes = {
         "style": f"--hue:{palette.colour(inside.label).hue}",

@@ -64,7 +64,7 @@ def _lines(summary: Summary, description: str) -> Iterator[str]:
 
     for finding in summary.findings(CONCEPTS, MOST_FINDINGS):
         yield node(finding.concept, finding._asdict())
-    edges = []
+    edges: list[str] = []
     for kind in (RELATIONS, CO_OCCURRENCES):
         for finding in summary.findings(kind, MOST_FINDINGS):
             ends = finding.concept, finding.other or finding.concept
