@@ -29,14 +29,18 @@ class VisibleText:
             self._remove_markup()
         self.has_markup = len(self._places) > 1
         borders = [at for passage in document.passages for at in (passage.start, passage.end)]
-        self._borders = sorted(map(self.place, borders) if self.has_markup else borders)
+        self._borders = sorted(map(self._place, borders) if self.has_markup else borders)
 
-    def place(self, offset: int) -> int:
-        """Where an offset of the document lies in `text`.
+    def span(self, start: int, end: int) -> Offsets:
+        """Where a stretch of the document lies in `text`.
 
         Args:
-            offset: inside markup, it counts as the markup's start.
+            start: the offset of its first character.
+            end: the offset after its last.
         """
+        return self._place(start), self._place(end)
+
+    def _place(self, offset: int) -> int:
         piece = bisect.bisect(self._originals, offset) - 1
         return self._places[piece] + (0 if piece % 2 else offset - self._originals[piece])
 

@@ -10,6 +10,7 @@ from bioner_tf.text.brackets import is_balanced
 from bioner_tf.text.folding import fold
 
 _MOST_LETTERS = 12
+_MOST_WORDS = 24
 # How far from its definition a use of the short form is looked for.
 _REACH = 2000
 
@@ -20,6 +21,9 @@ _EARLIER_CLAUSES = re.compile(r"(?s).*(?:(?:\w{3}|[\d)])[.?!]\s+(?=[A-Z])|[;:]\s
 _ASIDE = re.compile(r"(?<=\s)(?:\([^()]+\)|\[[^\[\]]+\])(?=[\s,-])")
 _PREFIX = re.compile(r" (?:mono|bis|di(?![sfeav])|tris?|tetra|penta|hexa|poly|pre|anti)(?=\w{5})")
 _NUMERAL = re.compile(r"[IVX]+[a-c]?|[ivx]+")
+
+# For each letter that an alignment leaves over, the words between the anchors around it.
+type _LeftOver = dict[int, range]
 
 
 def candidates(text: str, site: Site) -> Iterator[tuple[int, list[str]]]:
@@ -45,8 +49,13 @@ def candidates(text: str, site: Site) -> Iterator[tuple[int, list[str]]]:
             start = phrase.offset(first)
             long = text[start : site.end]
             if len(long) > len(site.short) and is_balanced(long):
-                own = _start_features(phrase, chain, first, left_over, passed)
-                yield start, shared + features + own + _long_form_features(site, phrase, long)
+                unused = [*range(first, chain.word), *passed]
+                own = _left_over_features(phrase, first, left_over, unused)
+                own += _unused_features(phrase, chain.word, unused) + _start_features(phrase, first)
+                own.append(f"ratio {min(len(long) // len(site.short), 4)}")
+                if len(site.short) > 1 and site.short in long:
+                    own.append("holds the short form")
+                yield start, shared + features + own
 
 
 def _letters(short: str) -> tuple[str, bool]:
@@ -77,7 +86,7 @@ class _Phrase:
         if "(" in stretch or "[" in stretch:
             # In "nitric oxide (NO) synthase (NOS)", the first bracket gives no letter.
             stretch = _ASIDE.sub(lambda aside: "|" * len(aside[0]), stretch)
-        self._parts = parts = _WORD.split(stretch)
+        self._parts = parts = _WORD.split(stretch)[-2 * _MOST_WORDS - 1 :]
         self.gaps, self.cased_words = parts[::2], parts[1::2]
         if stretch.isascii():
             words = " ".join(self.cased_words).lower().split()
@@ -86,7 +95,7 @@ class _Phrase:
         if not SYMBOLS.keys().isdisjoint(words):
             words = [SYMBOLS[w] if SYMBOLS.get(w, " ") in lowered else w for w in words]
         # "inositol trisphosphate (IP3)" takes its `P` from behind a prefix.
-        self.stems = set()
+        self.stems: set[int] = set()
         if _PREFIX.search(" " + " ".join(words)):
             for position, word in enumerate(words):
                 stem = _PREFIX.sub("", f" {word}")
@@ -110,7 +119,7 @@ class _Phrase:
         gap = self.gaps[position]
         return position == 0 or gap == " " or len(f".{gap}.".split()) > 1
 
-    def starts(self, chain: Chain, left_over: list[int]) -> Iterator[int]:
+    def starts(self, chain: Chain, left_over: _LeftOver) -> Iterator[int]:
         """The first anchor's word, and those before it that may belong to the long form too."""
         first = chain.word
         if self.gaps[first] or not first:
@@ -195,83 +204,89 @@ def _occurs(text: str, token: str, start: int, end: int) -> bool:
     return False
 
 
-def _chain_features(phrase: _Phrase, chain: Chain) -> tuple[list[str], list[int], list[int]]:
-    """The features of an alignment, and the positions of its left-over letters and words."""
-    features, left_over, passed = [], list(range(chain.letter)), []
-    anchors = inner = 0
+def _chain_features(phrase: _Phrase, chain: Chain) -> tuple[list[str], _LeftOver, list[int]]:
+    """The features of an alignment, its left-over letters, and the words that it passes over."""
+    features: list[str] = []
+    passed: list[int] = []
+    left_over = dict.fromkeys(range(chain.letter), range(chain.word))
+    anchors = 0
     while following := chain.following:
         word, kind, at = phrase.words[chain.word], phrase.word_class(chain.word), 0
+        between = range(chain.word + 1, following.word)
         features.append(f"initial {phrase.letter_class(chain.letter)} of {kind}")
-        anchors += 1
         for position in range(chain.letter + 1, following.letter):
             letter = phrase.letters[position]
             if (place := word.find(letter, at + 1)) < 0:
-                left_over.append(position)
+                left_over[position] = between
                 continue
             how = "next" if place == at + 1 else "vowel" if letter in "aeiou" else "later"
-            length = kind if kind == "acronym" else min(len(word) // 4, 3)
-            features += f"inner {how} {phrase.letter_class(position)}", f"inner {how} in {length}"
-            at, inner = place, inner + 1
-        passed += range(chain.word + 1, following.word)
-        last, chain = chain.word, following
-    trailing = len(phrase.words) - 1 - last
-    features += f"anchors {min(anchors, 5)} of {phrase.size}", f"trailing {min(trailing, 3)}"
-    if trailing:
+            host = kind if kind == "acronym" else _length_class(word)
+            features += f"inner {how} {phrase.letter_class(position)}", f"inner {how} in {host}"
+            at = place
+        passed += between
+        anchors, chain = anchors + 1, following
+    features += f"anchors {min(anchors, 5)} of {phrase.size}", f"trailing {min(len(between), 3)}"
+    if between:
         features += f"trailing of {phrase.size}", f'trailing "{phrase.words[-1]}"'
-        if any(word in FUNCTION_WORDS for word in phrase.words[last + 1 :]):
+        if any(phrase.words[position] in FUNCTION_WORDS for position in between):
             features.append("trailing phrase")
     return features, left_over, passed
 
 
-def _start_features(
-    phrase: _Phrase, chain: Chain, first: int, left_over: list[int], passed: list[int]
+def _left_over_features(
+    phrase: _Phrase, first: int, left_over: _LeftOver, unused: list[int]
 ) -> list[str]:
-    """The features that depend on the long form's first word."""
-    words, features = phrase.words, []
-    unused = [*range(first, chain.word), *passed]
-    missing, hiding = 0, set()
-    for position in left_over:
+    """Whether each left-over letter is an initial out of order, is hidden in a word, or is missing.
+
+    The words that turn out to give a letter are taken out of `unused`.
+    """
+    if not left_over:
+        return [f"explained in {phrase.size}", f"explained {phrase.shape}"]
+    words, last = phrase.words, len(phrase.letters) - 1
+    features: list[str] = []
+    missing, hosts = 0, set()
+    for position, between in left_over.items():
         letter, kind = phrase.letters[position], phrase.letter_class(position)
-        where = (
-            "first" if not position else "last" if position == len(phrase.letters) - 1 else "mid"
-        )
+        where = "first" if not position else "last" if position == last else "mid"
         if moved := [at for at in unused if words[at][0] == letter]:
             unused.remove(moved[0])
             features += f"moved {kind}", f"moved {where}"
         elif hidden := [at for at in unused if letter in words[at]]:
-            features += (
-                f"hidden {kind}",
-                f"hidden {where}",
-                f"hidden in {min(len(words[hidden[0]]) // 4, 3)}",
-            )
-            hiding.add(hidden[0])
-            if position and phrase.letters[position - 1] + letter in words[hidden[0]]:
-                features.append("hidden pair")
+            host = next((at for at in hidden if at in between), hidden[0])
+            features += f"hidden {kind}", f"hidden {where}", f"hidden in order {host in between}"
+            features.append(f"hidden in {_length_class(words[host])}")
+            if between.start and host in between:
+                hosts.add(host)
         else:
             missing += kind != "digit"
             is_near = letter in "".join(words[first:])
             features += f"missing {kind} {where}", f"missing {is_near} {kind}"
             if kind != "capital" and where != "mid":
                 features.append(f"missing {letter} {where}")
-    if left_over:
-        features.append(f"missing {min(missing, 3)} of {phrase.size}")
+    unused[:] = [at for at in unused if at not in hosts]
+    return [*features, f"missing {min(missing, 3)} of {phrase.size}"]
+
+
+def _unused_features(phrase: _Phrase, anchor: int, unused: list[int]) -> list[str]:
+    """Describe the words that give no letter, before the first `anchor`'s word and after it."""
+    features: list[str] = []
     count = 0
     for position in unused:
-        if position in hiding and position > chain.word:
-            continue
-        kind, is_joined = phrase.word_class(position), not phrase.opens_chunk(position)
-        if position < chain.word:
-            features += f"leading {kind}", f'leading "{words[position]}"'
+        word, kind = phrase.words[position], phrase.word_class(position)
+        if position < anchor:
+            features += f"leading {kind}", f'leading "{word}"'
         else:
-            features += f"passed {kind} {is_joined}", f'passed "{words[position]}"'
+            features += f"passed {kind} {not phrase.opens_chunk(position)}", f'passed "{word}"'
             count += kind in ("word", "name", "acronym")
-    features.append(f"passed {min(count, 3)} of {phrase.size}")
-    if not left_over:
-        features += f"explained in {phrase.size}", f"explained {phrase.shape}"
+    return [*features, f"passed {min(count, 3)} of {phrase.size}"]
+
+
+def _start_features(phrase: _Phrase, first: int) -> list[str]:
+    """Describe the long form's first word, what comes before it, and the punctuation after it."""
     kind = phrase.word_class(first)
-    features.append(f"first {kind}")
+    features = [f"first {kind}"]
     if kind == "function":
-        features.append(f'first "{words[first]}"')
+        features.append(f'first "{phrase.words[first]}"')
     if not first:
         features.append(f"opens {phrase.kind}")
     else:
@@ -279,17 +294,12 @@ def _start_features(
         gap = phrase.gaps[first].strip()[-1:] or " "
         features += f"after {gap} {before}", f"after {before} {phrase.kind}"
         if gap == " ":
-            features += f"after {before} comes {kind}", f'after "{words[first - 1]}"'
+            features += f"after {before} comes {kind}", f'after "{phrase.words[first - 1]}"'
         elif not phrase.opens_chunk(first):
             features.append("inside a chunk")
-    features += {
-        f"crosses {gap.strip()[:1]}" for gap in phrase.gaps[first + 1 : -1] if len(gap) > 1
-    }
-    return features
+    signs = {gap.strip()[:1] for gap in phrase.gaps[first + 1 : -1] if len(gap) > 1}
+    return features + [f"crosses {sign}" for sign in sorted(signs) if sign]
 
 
-def _long_form_features(site: Site, phrase: _Phrase, long: str) -> list[str]:
-    features = [f"ratio {min(len(long) // len(site.short), 4)}"]
-    if len(site.short) > 1 and site.short in long:
-        features.append("holds the short form")
-    return features
+def _length_class(word: str) -> int:
+    return min(len(word) // 4, 3)

@@ -15,21 +15,25 @@ _PLAIN = r"[^()\[\]]"
 _NESTED = rf"[(\[](?:{_PLAIN}|\({_PLAIN}{{1,20}}+\)){{1,40}}+[)\]]"
 # An opening bracket and what it holds, unless that starts as a figure or a test statistic does.
 _BRACKET = re.compile(
-    r"[(\[](?![\W\d]{1,40}+(?<=[)\]%;=<>])|[\d.,\s-]{1,40}+[)\]%;]|[pPnNr]\s?[=<>≤≥])\s?"
+    r"[(\[](?![\d\s.,:±+/–-]{1,40}+[)\]%;=<>]|[pPnNr]\s?[=<>≤≥])\s?"
     rf"(?=((?:{_PLAIN}{{1,{LONGEST_LONG_FORM}}}+|{_NESTED}){{1,7}}+))"
 )
-_PAUSE = re.compile(r"\s?(?:[,:]\s|;\s?|=\s?)|\s(?:or\s|(?<=\S\S\s)and\s|[(\[](?=\w\w|n))")
+# Where a part of a bracket's content ends: `(OR, 1.4)`, `(OR 1.4)`, `(ACE [EC 3.4.15.1])`.
+_PAUSE = re.compile(
+    r"\s?(?:[,:]\s|;\s?|[=≤≥<>]\s?)|\s(?:(?=\d+\.\d)|or\s|(?<=\S\S\s)and\s|[(\[](?=\w\w|n))"
+)
 _SHORT_FORM = re.compile(
     r"""
-    (?= .*[^\W\d_] )                                  # It has a letter,
-    (?! [A-Z]?[a-z]{6,}(?:\s|$) )                     # is no long word,
+    (?= .*[^\W\d_] )  # It has a letter,
+    (?! [A-Z]?[a-z]{6,}(?:\s|$) )  # is no long word,
     (?! [a-z]{5}\s | [a-z]{4}\s[a-z]{4} | [a-z]+\s[a-z]+\s )  # no phrase,
-    (?! [\d.]+\s[a-z] | \d+\.\d )                     # and no measurement.
-    [\w\[][^\s%<>=±]* (?: \s[^\s%<>=±]+ ){0,2}
+    (?! [\d.]+\s[a-z] | \d+\.\d )  # and no measurement.
+    [\w(\[][^\s%<>=±]* (?: \s[^\s%<>=±]+ ){0,2}
     """,
     re.VERBOSE,
 )
 _LAST_TOKEN = re.compile(r"(?<![^\s(\[/\"“])\w\S*\Z")
+_STEREO = re.compile(r"\([RSEZ]\)-")
 _QUOTES = '"“”‘'
 
 
@@ -73,13 +77,17 @@ def sites_by_bracket(visible: VisibleText) -> Iterator[list[Site]]:
 
 
 def _sites(text: str, first: int, opening: int, start: int, end: int) -> list[Site]:
+    """Read the bracket at `opening`, which holds `start` to `end`, looking back to `first`."""
     sites = []
     lead = text[first:opening].rstrip().rstrip(_QUOTES)
     is_quoted = lead.endswith(("'", "’")) and (" '" in lead or "‘" in lead)
     before = first + len(lead) - is_quoted
     pause = _PAUSE.search(text, start, end)
     at, head = _trimmed(text, start, pause.start() if pause else end)
-    if _may_be_short(head):
+    # Nothing is defined after a pause, by the `(s)` of "gene(s)", or by the `(R)-` of a chemical.
+    is_apart = lead.endswith((",", ";", ":")) or (lead.endswith(".") and len(head) < 3)
+    is_apart |= len(head) == 1 and before == opening
+    if _may_be_short(head) and not is_apart and not _STEREO.match(text, opening):
         sites.append(Site("usual", head, at, first, before, pause is not None))
     if len(head) > 5 and before < opening and "://" not in head:
         token = _LAST_TOKEN.search(text, max(first, before - _LONGEST_SHORT_FORM), before)

@@ -1,0 +1,1 @@
+"""The parts of the `consistency` stage: mending brackets, finding repeats, and weighing them."""
