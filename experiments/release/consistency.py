@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -86,10 +87,19 @@ def check(model: str, learn: bool) -> None:
     report("with it", [(own, *make_consistent([found])) for own, found in cases])
     report("with it, cross-validated", _cross_validated(cases))
     # Only the texts of these test sets are read.
-    unseen = find_entities(annotated.read("ncbi-disease", "test") + annotated.bc5cdr_test())
-    for name, found in ("without", unseen), ("with", make_consistent(find_abbreviations(unseen))):
-        share, count = inconsistent_share(found)
-        print(f"{len(found)} unseen abstracts, {name}: {share:.1%} of {count} strings inconsistent")
+    unseen = annotated.read("ncbi-disease", "test") + annotated.bc5cdr_test()
+    print(f"{len(unseen)} unseen abstracts:")
+    stages = {
+        "entities": find_entities,
+        "abbreviations": find_abbreviations,
+        "consistency": make_consistent,
+    }
+    for name, stage in stages.items():
+        start = time.process_time()
+        unseen = stage(unseen)
+        cost = 1e6 * (time.process_time() - start) / len(unseen)
+        share, count = inconsistent_share(unseen)
+        print(f"  {name}: {cost:.0f} µs of CPU each, then {share:.1%} of {count} inconsistent")
 
 
 def _cross_validated(cases: Sequence[Case]) -> list[Case]:

@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 # A longer string is not looked for. That bounds the work at each place.
 LONGEST_STRING = 100
-# Up to this many, searching the text once for each string is the quicker way.
-_FEW_STRINGS = 64
+# Within these, searching the text once for each string is quicker than going token by token.
+_FEW_STRINGS, _SHORT_TEXT = 200, 100_000
 _TOKEN = re.compile(r"[^\W_]+|\S")
 
 
@@ -19,7 +19,7 @@ def find_all(text: str, strings: Collection[str]) -> list[tuple[int, str]]:
         strings: none is empty, or longer than `LONGEST_STRING`.
     """
     found = []
-    if len(strings) <= _FEW_STRINGS:
+    if len(strings) <= _FEW_STRINGS and len(text) <= _SHORT_TEXT:
         for string in strings:
             at = text.find(string)
             while at >= 0:
