@@ -9,12 +9,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from bioner_tf.core.documents import Document
-from bioner_tf.data.scoring import score
 from bioner_tf.files.output import write_text
 from bioner_tf.stages.abbreviations import find_abbreviations
 from bioner_tf.stages.agreement.odds import LEARNT, Evidence, judge_by
 from bioner_tf.stages.consistency import consistent, make_consistent
 from experiments.datasets import annotated
+from experiments.release.scores import reliability_of, scores_of
 
 # A gold document, and the same with a model's entities and its abbreviations.
 type Case = tuple[Document, Document]
@@ -64,18 +64,11 @@ def check(model: str, learn: bool) -> None:
     # These load TensorFlow, which the rest of this file does without.
     from bioner_tf import Tagger
     from bioner_tf.stages.entities import EntityStage
-    from experiments.release.score_bundled import reliability
 
     find_entities = EntityStage.of(Tagger.load(model).model)
 
     def report(name: str, cases: Sequence[Case]) -> None:
-        f1 = score((gold.entities, found.entities) for gold, found in cases).overall.f1
-        marked = [
-            (entity.score, any(entity.identity == right.identity for right in gold.entities))
-            for gold, found in cases
-            for entity in found.entities
-        ]
-        error = reliability(*np.array(marked, float).T)["error"]
+        f1, error = scores_of(cases)["overall"]["f1"], reliability_of(cases)["error"]
         print(f"BioRED dev, {name}: F1 {f1:.2%}, calibration error {error:.3f}")
 
     gold = annotated.read("biored", "dev")
