@@ -1,3 +1,4 @@
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -107,3 +108,36 @@ def export(export_folder):
     from bioner_tf.export.loading import Export
 
     return Export(export_folder)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A browser's tab. An error in a page's script fails the test."""
+    errors = []
+    with browser.new_page() as tab:
+        tab.on("pageerror", lambda error: errors.append(error))
+        yield tab
+    assert not errors
+
+
+@pytest.fixture
+def downloaded(page):
+    """Presses a button of `page`, and gives the text of the file that it saves."""
+
+    def press(button):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=button).click()
+        return download.value.path().read_text("utf-8-sig")
+
+    return press

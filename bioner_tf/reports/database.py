@@ -78,7 +78,9 @@ def counted(documents: Iterable[Document], min_score: float) -> Iterator[tuple[C
         }
         try:
             with duckdb.connect(Path(folder, "summary.duckdb"), config=settings) as database:
-                database.execute("SET enable_progress_bar = false")
+                database.execute(
+                    "PRAGMA disable_progress_bar; PRAGMA disable_checkpoint_on_shutdown"
+                )
                 quotes = Quotes(file)
                 with writing(folder, known_as=tempfile.gettempdir()):
                     _load(database, documents, Rows(quotes, min_score))

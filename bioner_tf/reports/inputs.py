@@ -25,7 +25,6 @@ type Given = StrPath | Iterable[StrPath] | Iterable[Document]
 _BULK_ERRORS, _BULK_RECEIPTS = "errors.log", (".receipts", "receipts")
 # A shorter file may well have been tagged, and have nothing in it to find.
 _CHARACTERS_SURE_OF_AN_ENTITY = 5_000
-_ENTITY_TABLE_COLUMNS = {"start", "end", "label"}
 _NAMES_SHOWN = 3
 
 
@@ -59,7 +58,6 @@ class Inputs:
     def __iter__(self) -> Iterator[Document]:
         untagged: Counter[str] = Counter()
         tagged: set[str] = set()
-        document = None
         with progress_bars() as bars:
             task = bars.add_task("reading", total=None)
             for count, document in enumerate(self._documents, 1):
@@ -71,7 +69,7 @@ class Inputs:
                 bars.update(task, description=f"{count:,} documents read")
                 yield document
         if not tagged:
-            raise self._nothing_tagged(document)
+            raise self._nothing_tagged(is_empty=not untagged)
         suspects = [
             name
             for name, size in untagged.items()
@@ -81,15 +79,10 @@ class Inputs:
             others = f", nor have {len(suspects) - 1:,} more files" * (len(suspects) > 1)
             logger.warning("%s: has no entities%s; %s", suspects[0], others, _tag(suspects[:1]))
 
-    def _nothing_tagged(self, last: Document | None) -> BionerError:
+    def _nothing_tagged(self, is_empty: bool) -> BionerError:
         place = self.paths[0] if len(self.paths) == 1 else None
-        if last is None:
+        if is_empty:
             return BionerError("there are no documents to summarise", place)
-        if last.metadata.keys() >= _ENTITY_TABLE_COLUMNS:
-            return BionerError(
-                "a table of entities lacks their sentences; tag into a .jsonl file, and give that",
-                origin_of(last).name,
-            )
         remedy = _tag(self.paths) if self.paths else "give what Tagger.tag yields"
         return BionerError(f"no document has entities; {remedy}", place)
 

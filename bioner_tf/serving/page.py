@@ -26,7 +26,7 @@ def router(models: Mapping[str, Sequence[str]]) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
 
     @routes.get("/")
-    async def page() -> Response:
+    def page() -> Response:
         return HTMLResponse(markup, headers={"Content-Security-Policy": _POLICY})
 
     return routes
