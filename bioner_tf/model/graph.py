@@ -13,8 +13,10 @@ import tensorflow as tf
 from bioner_tf.layers.bilstm import Pair
 from bioner_tf.layers.layouts import Packed, Recurrence
 from bioner_tf.model.decoder import Decoder
+from bioner_tf.model.encoder import States
 from bioner_tf.model.loops import by_length, concat_over
 from bioner_tf.model.model import Model
+from bioner_tf.model.readouts import Readouts, TokenStates
 from bioner_tf.model.word_cache import WordCache
 from bioner_tf.text import ragged
 from bioner_tf.text.joins import join_marks
@@ -37,6 +39,7 @@ class Route(NamedTuple):
     scored: bool = True  # or else every score is 0
     is_short: bool = False  # the input needs no blocks and groups, whose loops take time
     repaired: bool = True  # or else the tags stay as decoded, well formed or not
+    keeps_states: bool = False  # each token's states times the readouts come out too
 
 
 _ANY_INPUT = Route()
@@ -64,6 +67,18 @@ class Found(NamedTuple):
         return zip(*(np.asarray(column).tolist() for column in self), strict=True)
 
 
+class Reading(NamedTuple):
+    """What one pass over some texts gives.
+
+    Args:
+        found: their entities.
+        tokens: their tokens, with what the encoder made of each.
+    """
+
+    found: Found
+    tokens: TokenStates
+
+
 class Graph(tf.Module):
     """Splits, tokenises, looks up, runs the network and decodes.
 
@@ -71,10 +86,14 @@ class Graph(tf.Module):
         model: the one to run.
         recurrence: the way to run its LSTMs.
         is_final: its weights will not change again, so each word need be encoded only once.
+        readouts: what `read_text` multiplies the states by. Nothing else uses them.
     """
 
-    def __init__(self, model: Model, recurrence: Recurrence, is_final: bool) -> None:
+    def __init__(
+        self, model: Model, recurrence: Recurrence, is_final: bool, readouts: Readouts | None = None
+    ) -> None:
         super().__init__()
+        self._readouts = readouts
         self._tokenizer = Tokenizer(model.vocabulary.joiners)
         self.lookup = Lookup(model.vocabulary)
         self.decoder = Decoder(model)
@@ -87,9 +106,20 @@ class Graph(tf.Module):
     def find_in_text(self, texts: tf.Tensor, route: Route = _ANY_INPUT) -> Found:
         """The entities of each of `texts`, by code points. `route` says which steps are needed."""
         tokens, lengths = self.sentences(texts)
-        first, last, labels, scores = self._entities(Spellings(tokens.strings), lengths, route)
-        starts, ends = tf.gather(tokens.starts, first), tf.gather(tokens.ends, last)
-        return Found(tf.gather(tokens.rows, first), starts, ends, labels, scores)
+        return _in_texts(tokens, *self._entities(Spellings(tokens.strings), lengths, route))
+
+    def read_text(self, texts: tf.Tensor, route: Route = _ANY_INPUT) -> Reading:
+        """As `find_in_text`, with the same arguments, and also each token's narrow states."""
+        tokens, lengths = self.sentences(texts)
+        spellings = Spellings(tokens.strings)
+        *entities, states = self._entities(spellings, lengths, route._replace(keeps_states=True))
+        distinct, rows = spellings.distinct()
+        vectors = self._model.network.encoder.vectors(self.lookup.words(distinct))
+        vectors = tf.gather(tf.matmul(vectors, self._given_readouts().words), rows)
+        opens = ragged.flags_at(ragged.splits_of(lengths), tf.size(rows))
+        columns = tokens.rows, tokens.starts, tokens.ends, opens, tokens.strings
+        states = tf.concat([states, vectors], 1)
+        return Reading(_in_texts(tokens, *entities), TokenStates(*columns, states))
 
     def find_in_tokens(
         self, tokens: tf.Tensor, lengths: tf.Tensor, route: Route = _ANY_INPUT
@@ -142,18 +172,18 @@ class Graph(tf.Module):
         return Spellings(cut.strings, join_marks(cut) if has_marks else None), cut
 
     def _entities(self, tokens: Spellings, lengths: tf.Tensor, route: Route) -> list[Any]:
-        """Each entity's first and last token, label and score."""
+        """Each entity's first and last token, label and score; then any states that it keeps."""
         if route.is_short:
             projected, rows = self._project(tokens, self._embed)
             rows = ragged.pad_rows(rows, tf.cumsum(lengths, exclusive=True), lengths)
-            tags, scores = self._read(projected, rows, lengths, route)
+            tags, scores, *states = self._read(projected, rows, lengths, route)
         else:
-            tags, scores = self._read_in_blocks(tokens, lengths, route)
+            tags, scores, *states = self._read_in_blocks(tokens, lengths, route)
         iobes = self.decoder.iobes
         first = ragged.places_of(tf.gather(iobes.opens, tags))
         last = ragged.places_of(tf.gather(iobes.closes, tags))
         labels = tf.gather(iobes.label_ids, tf.gather(tags, first))
-        return [first, last, labels, tf.gather(scores, first)]
+        return [first, last, labels, tf.gather(scores, first), *states]
 
     def _read_in_blocks(
         self, tokens: Spellings, lengths: tf.Tensor, route: Route
@@ -166,7 +196,7 @@ class Graph(tf.Module):
             return self._read_block(tokens.take(places), tf.gather(lengths, sentences), route)
 
         blocks = tf.reduce_max(tf.pad(splits[:-1], [[1, 0]])) // _BLOCK_TOKENS + 1
-        return concat_over(blocks, block, _TAGS_AND_SCORES, at_once=1)
+        return concat_over(blocks, block, self._outputs(route), at_once=1)
 
     def _read_block(self, tokens: Spellings, lengths: tf.Tensor, route: Route) -> list[tf.Tensor]:
         projected, rows = self._project(tokens, self._embed_in_groups)
@@ -177,7 +207,7 @@ class Graph(tf.Module):
             group_rows = ragged.pad_rows(rows, tf.gather(starts, group), group_lengths)
             return self._read(projected, group_rows, group_lengths, route)
 
-        order, columns = by_length(lengths, _GROUP_SENTENCES, read, _TAGS_AND_SCORES)
+        order, columns = by_length(lengths, _GROUP_SENTENCES, read, self._outputs(route))
         _, places = ragged.ranges(tf.gather(starts, order), tf.gather(lengths, order))
         return [tf.gather(column, tf.math.invert_permutation(places)) for column in columns]
 
@@ -211,11 +241,17 @@ class Graph(tf.Module):
     def _read(
         self, projected: Pair, rows: tf.Tensor, lengths: tf.Tensor, route: Route
     ) -> list[tf.Tensor]:
-        """Each token's tag and score, without the padding."""
+        """Each token's tag and score, and its states if the route keeps them, without padding."""
         encoder, head = self._model.network.encoder, self._model.network.tag_head
-        emissions = head.join(
-            encoder.read_projected(projected, rows, lengths, self._recurrence, head.readouts())
-        )
+        readouts = head.readouts()
+        if route.keeps_states:  # One product at each step serves both heads.
+            pairs = zip(readouts, self._given_readouts()[:2], strict=True)
+            readouts = [tf.concat(pair, 1) for pair in pairs]
+        states = encoder.read_projected(projected, rows, lengths, self._recurrence, readouts)
+        kept = None
+        if route.keeps_states:
+            states, kept = _split(states, head.tag_count)
+        emissions = head.join(states)
         decode = self.decoder.tags if route.repaired else head.decode
         tags = decode(emissions, lengths)
         scores = (
@@ -224,7 +260,35 @@ class Graph(tf.Module):
             else tf.zeros_like(tags, tf.float32)
         )
         _, live = ragged.ranges(tf.range(tf.size(lengths)) * tf.shape(tags)[1], lengths)
-        return [tf.gather(tf.reshape(column, [-1]), live) for column in (tags, scores)]
+        columns = [tf.reshape(tags, [-1]), tf.reshape(scores, [-1])]
+        if kept is not None:
+            columns.append(tf.reshape(kept, [-1, kept.shape[-1]]))
+        return [tf.gather(column, live) for column in columns]
+
+    def _outputs(self, route: Route) -> list[tf.TensorSpec]:
+        """What `_read` returns."""
+        if not route.keeps_states:
+            return _TAGS_AND_SCORES
+        forward, backward, _ = self._given_readouts()
+        return [*_TAGS_AND_SCORES, tf.TensorSpec([None, forward.shape[1] + backward.shape[1]])]
+
+    def _given_readouts(self) -> Readouts:
+        if self._readouts is None:
+            raise ValueError("this graph was made without readouts, so it gives no states")
+        return self._readouts
+
+
+def _split(states: States, width: int) -> tuple[States, tf.Tensor]:
+    """Each direction's first `width` columns, and the others as `[sentences, tokens, columns]`."""
+    forward, backward, layout = states.forward, states.backward, states.layout
+    others = tf.concat([forward[..., width:], layout.mirror(backward[..., width:])], -1)
+    return States(forward[..., :width], backward[..., :width], layout), layout.restore(others)
+
+
+def _in_texts(tokens: Tokens, first: tf.Tensor, last: tf.Tensor, *others: Any) -> Found:
+    """Count each entity's first and last token in code points of its text."""
+    starts, ends = tf.gather(tokens.starts, first), tf.gather(tokens.ends, last)
+    return Found(tf.gather(tokens.rows, first), starts, ends, *others)
 
 
 def _in_sentences(splits: tf.Tensor, first: tf.Tensor, last: tf.Tensor, *others: Any) -> Found:

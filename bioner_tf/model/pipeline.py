@@ -9,8 +9,9 @@ import tensorflow as tf
 
 from bioner_tf.core.documents import Sentence, Span
 from bioner_tf.layers.layouts import Recurrence, choose_recurrence
-from bioner_tf.model.graph import Found, Graph, Route
+from bioner_tf.model.graph import Found, Graph, Reading, Route
 from bioner_tf.model.model import Model
+from bioner_tf.model.readouts import Readouts
 from bioner_tf.text.batching import encode_texts
 from bioner_tf.text.lookup import flatten
 
@@ -24,12 +25,17 @@ class Pipeline:
         model: the one to run.
         recurrence: the way to run its LSTMs. By default, the quickest for this machine.
         is_final: its weights will not change again, so each word need be encoded only once.
+        readouts: what `read_text` multiplies the states by.
     """
 
     def __init__(
-        self, model: Model, recurrence: Recurrence | None = None, is_final: bool = False
+        self,
+        model: Model,
+        recurrence: Recurrence | None = None,
+        is_final: bool = False,
+        readouts: Readouts | None = None,
     ) -> None:
-        self._graph = Graph(model, recurrence or choose_recurrence(), is_final)
+        self._graph = Graph(model, recurrence or choose_recurrence(), is_final, readouts)
         self._vocabulary = model.vocabulary
         self._traced: dict[object, Callable[..., Any]] = {}
         self._tracing = threading.Lock()
@@ -39,6 +45,11 @@ class Pipeline:
         """The entities of each of `texts`, by code points."""
         route = Route(is_short=_is_short(texts))
         return self._run(self._graph.find_in_text, route, encode_texts(texts))
+
+    def read_text(self, texts: Sequence[str]) -> Reading:
+        """The entities of each of `texts`, and the narrow states of their tokens."""
+        route = Route(is_short=_is_short(texts))
+        return self._run(self._graph.read_text, route, encode_texts(texts))
 
     def tag_tokens(self, sentences: Sequence[Sequence[str]], scored: bool = True) -> Found:
         """The entities of each of `sentences`, by its tokens. Without `scored`, scores are 0."""
