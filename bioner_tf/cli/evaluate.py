@@ -54,8 +54,10 @@ def run(args: argparse.Namespace) -> None:
     scores = evaluate(pairs, stages, match.notes)
     score_options.print_scores(scores, args)
     if args.errors:
-        model = args.model or DEFAULT_MODEL
-        write_text(args.errors, error_page(pairs, scores, model=model, corpus=args.gold))
+        model, corpus = (
+            Path(each).absolute().name for each in (args.model or DEFAULT_MODEL, args.gold)
+        )
+        write_text(args.errors, error_page(pairs, scores, model=model, corpus=corpus))
 
 
 def _report_unreachable(gold: list[Document], labels: list[str], joiners: str) -> None:

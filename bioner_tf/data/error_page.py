@@ -17,7 +17,7 @@ from bioner_tf.data.page import Column, figures, heading, html_page, table
 
 __all__ = ["KINDS", "Mistake", "error_page", "find_mistakes"]
 
-_CONTEXT_CHARACTERS = 50
+_CONTEXT_CHARACTERS = 45
 _LONGEST_NAME = 80
 # A section opens with so many groups, each with one example. The rest are a click away.
 _OPEN_GROUPS = 10
@@ -46,7 +46,8 @@ nav { display: flex; flex-wrap: wrap; gap: .3rem 1.2rem }
 main .example .bioner-text { overflow-wrap: break-word; line-height: 1.7 }
 @media (width < 40rem) {
   .example { display: block }
-  .scores table { font-size: .8rem }
+  .scores :is(table, th) { font-size: .8rem }
+  .scores tr > :nth-child(3) { display: none } /* The count of predictions makes room for F1. */
 }
 """
 
@@ -124,7 +125,10 @@ def _anchor(title: str) -> str:
 
 def _section(title: str, cases: Sequence[_Case], palette: Palette) -> Iterator[str]:
     yield f'<h2 id="{_anchor(title)}">{title} ({len(cases):,})</h2>\n'
-    yield f'<p class="note">{" ".join(KINDS[kind] for kind in _SECTIONS[title])}</p>\n'
+    for kind in _SECTIONS[title]:
+        count = sum(case.mistake.kind == kind for case in cases)
+        share = f" ({count:,})" * (len(_SECTIONS[title]) > 1)
+        yield f'<div class="note">{KINDS[kind].removesuffix(".")}{share}.</div>\n'
     groups = defaultdict(list)
     for case in cases:
         labels = tuple(dict.fromkeys(entity.label for entity in case.mistake.entities))

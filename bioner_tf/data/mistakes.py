@@ -8,7 +8,7 @@ from bioner_tf.core.documents import Entity
 
 KINDS = {
     "wrong type": "The right span with another label.",
-    "wrong type and boundary": "Another label on a span that only overlaps the gold one.",
+    "wrong type and boundary": "Another label on a span that overlaps the gold one.",
     "missed": "A gold entity that no prediction accounts for.",
     "spurious": "A prediction that no gold entity accounts for.",
     "wrong boundary": "The right label on a span that only overlaps the gold one.",
