@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     stages = tagger.model.stages
     match = LabelMatch.of(documents, tagger.labels, dict(args.map), args.labels)
     gold = list(map(match.document, documents))
-    if entity_labels(gold):
+    if entity_labels(documents):
         labels = [*dict.fromkeys(filter(None, map(match.label, tagger.labels)))]
         _report_unreachable(gold, labels, tagger.model.vocabulary.joiners)
     elif not annotated_stages(gold).intersection(stages):

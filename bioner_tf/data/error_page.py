@@ -13,7 +13,7 @@ from bioner_tf.data.evaluation import Evaluation, Table, evaluate
 from bioner_tf.data.formats.common.records import unmatched
 from bioner_tf.data.label_matching import entity_labels
 from bioner_tf.data.mistakes import KINDS, Mistake, find_mistakes
-from bioner_tf.data.page import Column, figures, heading, html_page, table
+from bioner_tf.data.page import Column, figures, heading, html_page, table, type_chip
 
 __all__ = ["KINDS", "Mistake", "error_page", "find_mistakes"]
 
@@ -165,10 +165,7 @@ def _quoted(words: str) -> str:
 
 def _group(labels: Sequence[str], cases: Sequence[_Case], palette: Palette) -> str:
     """Mistakes of one string, or all confusions of two types with their commonest strings."""
-    chips = " tagged as ".join(
-        f'<span class="type" style="--hue:{palette.colour(label).hue}">{escape(label)}</span>'
-        for label in labels
-    )
+    chips = " tagged as ".join(type_chip(label, palette) for label in labels)
     strings = Counter(map(_description, cases))
     if len(labels) == 1:
         title, below = f"{escape(strings.most_common(1)[0][0])} {chips}", ""
