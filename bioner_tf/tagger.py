@@ -1,7 +1,6 @@
 """Runs a model's chain of stages over a stream of texts."""
 
 import collections
-import dataclasses
 import functools
 import itertools
 import os
@@ -20,8 +19,9 @@ from bioner_tf.data.given import as_documents
 from bioner_tf.files.stored import BUNDLED_MODELS, bundled_name, model_folder
 from bioner_tf.model.folder import load_model, save_model
 from bioner_tf.model.model import Model
-from bioner_tf.stages import chain
-from bioner_tf.stages.entities import EntityStage
+from bioner_tf.stages.chain import Chain, Stage
+from bioner_tf.stages.plan import LexiconChoice, Names, Plan
+from bioner_tf.stages.selection import Selection, chosen_labels
 from bioner_tf.text.batching import BATCH_CHARACTERS, in_batches
 
 type Text = str | Document | Mapping[str, Any] | None
@@ -31,31 +31,47 @@ type _Pickled = str | tuple[tuple[str, bytes], ...]
 
 
 class Tagger:
-    """Finds the entities in texts. It may serve many threads, and be pickled for other processes.
+    """Finds the entities in texts, and all else that its model's stages find.
+
+    It may serve many threads, and be pickled for other processes.
 
     Args:
-        model: a model whose weights no longer change, or a first stage that runs some other graph,
-            such as an export's. `Tagger.load` opens a stored model.
+        model: a model whose weights no longer change, or a chain that is already open, such as an
+            export's. `Tagger.load` opens a stored model.
     """
 
     # Unpickling then goes through `bioner_tf.Tagger`, which starts TensorFlow quietly.
     __module__ = "bioner_tf"
+    # What a pickle may leave unsaid: an earlier release's has no later stages.
+    _plan = Plan()
+    _chain: Chain | None = None
 
-    def __init__(self, model: Model | EntityStage) -> None:
+    def __init__(self, model: Model | Chain) -> None:
         claim_tensorflow()
+        chain = model if isinstance(model, Chain) else Chain.of(model, Plan.of(model.stages))
+        self._chain, self._plan = chain, chain.plan
         self._pickled: _Pickled | None = None
-        self._running: _Running | None = _start(model)
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str] | None = None) -> Self:
+    def load(
+        cls,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        skip: Names = (),
+        lexicon: LexiconChoice = None,
+    ) -> Self:
         """Open a stored model.
 
         Args:
             folder: one that `bioner train` wrote, or a bundled model's name. The default is
                 "jnlpba".
+            skip: stages to leave out: "abbreviations", "consistency", "link" or "relate".
+            lexicon: a folder from `bioner lexicon`, which also makes any model link. By default,
+                a model that links takes the one in the user's cache. False takes none.
         """
         claim_tensorflow()
-        tagger = cls(load_model(folder))
+        model = load_model(folder)
+        tagger = cls(Chain.of(model, Plan.of(model.stages, skip, lexicon)))
         tagger._pickled = bundled_name(model_folder(folder))
         return tagger
 
@@ -71,11 +87,17 @@ class Tagger:
         """The types of entity that it finds."""
         return self._opened().labels
 
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """The names of the stages that it runs after the entities, in order."""
+        return self._plan.stages
+
     def tag(
         self,
         texts: Texts,
         min_score: float = 0.0,
         *,
+        labels: Names | None = None,
         text_column: str | None = None,
         id_column: str | None = None,
     ) -> Iterator[Document]:
@@ -88,21 +110,27 @@ class Tagger:
                 A text is a string, a `Document`, or a row such as `{"pmid": 1, "abstract": "..."}`;
                 None and NaN are empty. Without an id it gets its position, from 1. A `Document`
                 comes back with the predictions as its entities, on its `sentences` if it has any.
-            min_score: leave out entities that are less probable.
+            min_score: leave out entities and relations that are less probable.
+            labels: keep only entities of these types. A relation is kept only if both of its
+                concepts still have an entity.
             text_column: the column of a DataFrame or row to tag, if not `text` or `abstract`.
             id_column: the column that names each row, if not `id` or `pmid`.
         """
-        if not 0 <= min_score <= 1:
-            raise BionerError(f"the minimum score is a probability from 0 to 1, not {min_score}")
+        chain = self._opened()
+        selection = Selection(min_score, chosen_labels(labels, chain.labels))
         documents = as_documents(texts, ReadOptions(text_column=text_column, id_column=id_column))
-        tagged = _run_batches(self._opened().stages, in_batches(documents))
-        return (_at_least(document, min_score) for document in tagged) if min_score else tagged
+
+        def run(batch: list[Document]) -> list[Document]:
+            return list(map(selection.apply, chain(batch), batch, strict=True))
+
+        return _run_batches(run, in_batches(documents))
 
     def tag_frame(
         self,
         texts: Texts,
         min_score: float = 0.0,
         *,
+        labels: Names | None = None,
         text_column: str | None = None,
         id_column: str | None = None,
     ) -> DataFrame:
@@ -111,36 +139,26 @@ class Tagger:
         Args:
             texts: a DataFrame, or anything else that `tag` takes.
             min_score: leave out entities that are less probable.
+            labels: keep only entities of these types.
             text_column: the column to tag, if not `text` or `abstract`.
             id_column: the column that names each row, if not `id` or `pmid`.
         """
-        return to_frame(self.tag(texts, min_score, text_column=text_column, id_column=id_column))
+        return to_frame(
+            self.tag(texts, min_score, labels=labels, text_column=text_column, id_column=id_column)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         # The copy opens its model when first used: an error while unpickling would hang a Pool.
         self._pickled = self._pickled or _files_of(self.model)
-        return {"_pickled": self._pickled, "_running": None}
+        return {"_pickled": self._pickled, "_plan": self._plan}
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # Nothing about a tagger can be changed.
 
-    def _opened(self) -> _Running:
+    def _opened(self) -> Chain:
         claim_tensorflow()
-        self._running = self._running or _unpickle(self._pickled)
-        return self._running
-
-
-@dataclasses.dataclass(frozen=True)
-class _Running:
-    model: Model | None
-    labels: tuple[str, ...]
-    stages: list[chain.Stage]
-
-
-def _start(source: Model | EntityStage) -> _Running:
-    if isinstance(source, EntityStage):
-        return _Running(None, source.labels, chain.stages_for(source))
-    return dataclasses.replace(_start(EntityStage.of(source)), model=source)
+        self._chain = self._chain or _unpickle(self._pickled, self._plan)
+        return self._chain
 
 
 def _files_of(model: Model) -> _Pickled:
@@ -150,21 +168,16 @@ def _files_of(model: Model) -> _Pickled:
 
 
 @functools.lru_cache(maxsize=2)  # A worker is sent the tagger again with each task.
-def _unpickle(pickled: _Pickled) -> _Running:
+def _unpickle(pickled: _Pickled, plan: Plan) -> Chain:
     if isinstance(pickled, str):
-        return _start(load_model(BUNDLED_MODELS[pickled]))
+        return Chain.of(load_model(BUNDLED_MODELS[pickled]), plan)
     with tempfile.TemporaryDirectory(prefix="bioner-") as folder:
         for name, content in pickled:
             Path(folder, name).write_bytes(content)
-        return _start(load_model(folder))
+        return Chain.of(load_model(folder), plan)
 
 
-def _run_batches(
-    stages: list[chain.Stage], batches: Iterator[list[Document]]
-) -> Iterator[Document]:
-    def run(batch: list[Document]) -> list[Document]:
-        return functools.reduce(lambda documents, stage: stage(documents), stages, batch)
-
+def _run_batches(run: Stage, batches: Iterator[list[Document]]) -> Iterator[Document]:
     workers = tagging_threads()
     pending: collections.deque[Future[list[Document]]] = collections.deque()
 
@@ -192,8 +205,3 @@ def _run_batches(
                 pending.append(pool.submit(run, batch))
                 yield from finished(leaving=workers)
         yield from finished()
-
-
-def _at_least(document: Document, min_score: float) -> Document:
-    kept = (e for e in document.entities if e.score is None or e.score >= min_score)
-    return dataclasses.replace(document, entities=tuple(kept))

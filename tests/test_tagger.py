@@ -17,7 +17,9 @@ from bioner_tf import BionerError, Document, Passage, Tagger
 from bioner_tf.core.documents import MAX_DOCUMENT_CHARACTERS
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.model import graph
+from bioner_tf.stages.chain import Chain
 from bioner_tf.stages.entities import EntityStage
+from bioner_tf.stages.plan import Plan
 from bioner_tf.text import batching
 
 SENTENCE = "We found NF-kappaB in resting T cells."
@@ -238,5 +240,9 @@ def test_ctrl_c_does_not_wait_for_a_long_document():
             return find(texts)
 
     with pytest.raises(KeyboardInterrupt):
-        list(Tagger(EntityStage((), find_in_turn)).tag(["a " * 4_000_000] * 2))
+        list(
+            Tagger(Chain.after(EntityStage((), find_in_turn), {}, Plan())).tag(
+                ["a " * 4_000_000] * 2
+            )
+        )
     assert sum(sizes) < 2_000_000

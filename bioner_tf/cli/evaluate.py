@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gold", metavar="GOLD", help="an annotated file or folder")
     options.add_model_option(parser)
+    options.add_chain_options(parser)
     options.add_min_score_option(parser)
     options.add_format_option(parser)
     score_options.add_score_options(parser)
@@ -34,10 +35,8 @@ def run(args: argparse.Namespace) -> None:
     documents = read_gold(args.gold, options.read_options(args))
     if args.errors:
         refuse_own_input(args.errors, [args.gold])
-    from bioner_tf import Tagger
-
-    tagger = Tagger.load(args.model)
-    stages = tagger.model.stages
+    tagger = options.load_tagger(args)
+    stages = tagger.stages
     match = LabelMatch.of(documents, tagger.labels, dict(args.map), args.labels)
     gold = list(map(match.document, documents))
     if entity_labels(documents):

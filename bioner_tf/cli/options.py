@@ -3,11 +3,17 @@
 import argparse
 import itertools
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from bioner_tf.core.documents import Document
+from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import start_tensorflow
+from bioner_tf.core.stage_names import STAGES, in_order
 from bioner_tf.data import formats
 from bioner_tf.data.formats.common.streams import find_encoding
+
+if TYPE_CHECKING:
+    from bioner_tf import Tagger
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
@@ -59,8 +65,50 @@ def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="MODEL",
-        help="a folder from `bioner train`, or a bundled model's name: jnlpba, or bundled for "
-        "the default one (default: jnlpba)",
+        help="a folder from `bioner train`, or a bundled model's name: jnlpba or pubmed "
+        "(default: jnlpba)",
+    )
+
+
+def add_chain_options(parser: argparse.ArgumentParser) -> None:
+    """Give `parser` `--skip` and `--lexicon`, which `load_tagger` follows."""
+
+    def stages(text: str) -> tuple[str, ...]:
+        try:
+            return in_order(text)
+        except BionerError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    parser.add_argument(
+        "--skip",
+        type=stages,
+        action="extend",
+        default=[],
+        metavar="STAGE,...",
+        help=f"leave out these of the model's stages: {', '.join(STAGES)} (default: run all)",
+    )
+    parser.add_argument(
+        "--lexicon",
+        metavar="DIR",
+        help="link entities with this folder from `bioner lexicon` (default: a model that links "
+        "takes the one in your cache, if there is one)",
+    )
+
+
+def load_tagger(args: argparse.Namespace) -> Tagger:
+    """Start TensorFlow, and open `args.model` with the stages that `args` ask for."""
+    from bioner_tf import Tagger
+
+    return Tagger.load(args.model, skip=args.skip, lexicon=args.lexicon)
+
+
+def add_labels_option(parser: argparse.ArgumentParser) -> None:
+    """Give `parser` `--labels`, the filter of predictions."""
+    parser.add_argument(
+        "--labels",
+        action="append",
+        metavar="LABEL,...",
+        help="keep only entities of these types, and the relations between them (default: all)",
     )
 
 

@@ -1,4 +1,4 @@
-"""Find the entities in text, files or folders."""
+"""Find the entities in text, files or folders, and with pubmed their concepts and relations."""
 
 import argparse
 import itertools
@@ -22,6 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--text", help="tag this text instead")
     options.add_model_option(parser)
+    options.add_chain_options(parser)
+    options.add_labels_option(parser)
     options.add_min_score_option(parser)
     options.add_format_option(parser)
     options.add_output_options(parser)
@@ -51,9 +53,8 @@ def _looks_like_text(name: str) -> bool:
 def _tagged(documents: Iterator[Document], args: argparse.Namespace) -> Iterator[Document]:
     # A mistake in the input or output shows before TensorFlow's slow start.
     first = list(itertools.islice(documents, 1))
-    from bioner_tf import Tagger
-
-    tagged = Tagger.load(args.model).tag(itertools.chain(first, documents), args.min_score)
+    tagger = options.load_tagger(args)
+    tagged = tagger.tag(itertools.chain(first, documents), args.min_score, labels=args.labels)
     yield from _counted(tagged) if args.output else tagged
 
 

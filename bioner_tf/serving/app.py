@@ -17,8 +17,10 @@ from bioner_tf.export.loading import Export
 from bioner_tf.serving import page, protocol, schemas
 from bioner_tf.serving.batcher import Batcher
 from bioner_tf.serving.intake import MAX_BODY_BYTES, MAX_OPEN_BYTES, MAX_OPEN_REQUESTS, Intake
+from bioner_tf.stages.chain import Chain
 from bioner_tf.stages.entities import EntityStage
 from bioner_tf.stages.long_texts import find_in_short_calls
+from bioner_tf.stages.plan import Plan
 from bioner_tf.tagger import Tagger
 
 
@@ -31,7 +33,7 @@ def create_app(export: Export) -> FastAPI:
     app = FastAPIOffline(title="bioner", version="1", description=schemas.LIMITS, redoc_url=None)
     workers = tagging_threads()
     batcher = Batcher(export.find, ThreadPoolExecutor(workers), workers)
-    tagger = Tagger(EntityStage(export.labels, batcher.find))
+    tagger = Tagger(Chain.after(EntityStage(export.labels, batcher.find), {}, Plan()))
     intake = Intake()
     # Each open request has a thread, which mostly waits for the batcher.
     request_threads = ThreadPoolExecutor(MAX_OPEN_REQUESTS)

@@ -26,8 +26,8 @@ def toy_stage(documents):
 
 @pytest.fixture(autouse=True)
 def with_toy_stage(monkeypatch):
-    stages_for = chain.stages_for
-    monkeypatch.setattr(chain, "stages_for", lambda *model: [*stages_for(*model), toy_stage])
+    run = chain.Chain.__call__
+    monkeypatch.setattr(chain.Chain, "__call__", lambda *given: toy_stage(run(*given)))
 
 
 def test_a_new_stage_shows_in_python(trained_folder):
