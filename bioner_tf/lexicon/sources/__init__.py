@@ -1,0 +1,1 @@
+"""Readers of vocabularies: a module for each format. `reading.py` tells the formats apart."""

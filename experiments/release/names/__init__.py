@@ -1,0 +1,1 @@
+"""What `pubmed` learns about names: `python -m experiments.release.names`."""
