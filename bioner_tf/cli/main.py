@@ -23,6 +23,8 @@ COMMANDS = (
     "score",
     "summarize",
     "convert",
+    "link",
+    "lexicon",
     "vectors",
     "export",
     "serve",

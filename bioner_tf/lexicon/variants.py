@@ -63,7 +63,7 @@ _MINUS = str.maketrans("−–‐‑", "----")
 _PROSE_TOKEN = re.compile(r"[A-Za-z]+|(?<![\w-])[-+]\d+|\d+")
 _NO_SUBSTITUTION = re.compile("delet|insert|duplic|repeat|allele")
 _APPOSITION = re.compile(r" ?[(\[] ?")
-# `A53T` may be of bases or of amino acids. In BioRED's training set, those this early are proteins'.
+# `A53T` may be of bases or of amino acids. In BioRED's training set, the early ones are proteins'.
 _FIRST_PLACE_IN_DNA = 100
 
 
