@@ -1,7 +1,6 @@
 """Fetch a file over HTTP, with progress, going on where an earlier try broke off."""
 
 import contextlib
-import hashlib
 import os
 from email.utils import formatdate, parsedate_to_datetime
 from http import HTTPStatus
@@ -15,6 +14,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.core.progress import progress_bars
 from bioner_tf.files.drafts import flush_to_disk, writing
 from bioner_tf.files.output import make_folder
+from bioner_tf.files.stored import file_sha256
 
 _CONNECT_SECONDS, _READ_SECONDS = 5, 30
 _CHUNK = 1 << 16
@@ -54,9 +54,7 @@ def download(url: str, path: Path, sha256: str | None = None, refresh: bool = Fa
         with writing(part, known_as=path):
             if not _fetch_with_retries(url, part, path):
                 return path
-        with part.open("rb") as file:
-            is_sound = sha256 is None or hashlib.file_digest(file, "sha256").hexdigest() == sha256
-        if not is_sound:
+        if sha256 and file_sha256(part) != sha256:
             part.unlink()
             raise DownloadError(f"the download does not have the SHA-256 checksum {sha256}", url)
         part.replace(path)

@@ -1,6 +1,7 @@
 """The files that bioner-tf stores: their names, their versions, and damage to them."""
 
 import contextlib
+import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,6 +35,12 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
 def bundled_name(folder: Path) -> str | None:
     """The name of the bundled model in `folder`, or None for any other folder."""
     return next((name for name, own in BUNDLED_MODELS.items() if own == folder), None)
+
+
+def file_sha256(path: str | os.PathLike[str]) -> str:
+    """The SHA-256 checksum of the file at `path`, in hexadecimal."""
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def check_version(found: int, known: int, path: Path | str) -> None:

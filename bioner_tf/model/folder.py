@@ -23,6 +23,7 @@ from bioner_tf.files.stored import (
     VOCABULARY,
     WEIGHTS,
     check_version,
+    file_sha256,
     model_folder,
     reading,
 )
@@ -50,7 +51,7 @@ def save_model(model: Model, folder: Path) -> None:
         "calibration": model.calibration,
         "checksums": {
             "vocabulary": _names_checksum(names),
-            "weights": _file_checksum(folder / WEIGHTS),
+            "weights": file_sha256(folder / WEIGHTS),
         },
         **later_stages,
         "provenance": model.provenance,
@@ -81,7 +82,7 @@ def load_model(model: str | os.PathLike[str] | None = None) -> Model:
     with reading(folder / MANIFEST):
         network = Network(config, vocabulary)
     with reading(folder / WEIGHTS) as path:
-        _check(_file_checksum(path), checksums.get("weights"))
+        _check(file_sha256(path), checksums.get("weights"))
         assign_weights(network, read_arrays(path))
     return Model(network, vocabulary, (slope, intercept), provenance, stages, parts)
 
@@ -107,11 +108,6 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def _names_checksum(names: Mapping[str, Any]) -> str:
     """Of the content, so that other line endings or indentation do no harm."""
     return hashlib.sha256(json.dumps(names, sort_keys=True).encode()).hexdigest()
-
-
-def _file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _check(checksum: str, expected: str | None) -> None:

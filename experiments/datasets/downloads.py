@@ -1,21 +1,14 @@
 """Where published data comes from: the folder that BIONER_DATA names, or one download."""
 
-import os
-import sys
 import tarfile
 import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-import pooch
-import requests
-
 from bioner_tf.core.errors import BionerError
+from bioner_tf.files import downloads
 from bioner_tf.files.output import atomic_path
-
-DATA_VARIABLE = "BIONER_DATA"
-_CONNECT_SECONDS = 5
-_READ_SECONDS = 30
+from bioner_tf.files.places import DATA_VARIABLE, cache_folder, data_folder
 
 
 class Download(NamedTuple):
@@ -41,15 +34,6 @@ def glove_file() -> Path:
     return provided(place, advice) or download(GLOVE, advice)
 
 
-def data_folder() -> Path | None:
-    folder = os.environ.get(DATA_VARIABLE)
-    return Path(folder).expanduser() if folder else None
-
-
-def cache_folder() -> Path:
-    return Path(pooch.os_cache("bioner-tf"))
-
-
 def provided(place: str, advice: str) -> Path | None:
     """The file at `place` in the user's data folder. Whoever names one gets no downloads."""
     folder = data_folder()
@@ -63,30 +47,11 @@ def provided(place: str, advice: str) -> Path | None:
 
 def download(source: Download, advice: str) -> Path:
     """The file in the cache. It gets its name there only once it is whole and checked."""
-    pooch.get_logger().setLevel("WARNING")
-    if sys.stderr.isatty() and not (cache_folder() / source.name).exists():
-        print(f"Downloading {source.url} to {cache_folder()}", file=sys.stderr)
-    downloader = pooch.HTTPDownloader(
-        progressbar=sys.stderr.isatty(),
-        chunk_size=1 << 16,
-        timeout=(_CONNECT_SECONDS, _READ_SECONDS),
-    )
     try:
-        return Path(
-            pooch.retrieve(
-                source.url, source.sha256, source.name, cache_folder(), downloader=downloader
-            )
-        )
-    except requests.HTTPError as error:
-        cause = f"the server answered with {error}"
-    except requests.exceptions.ChunkedEncodingError:
-        cause = "the download was cut off"
-    except requests.RequestException:
-        cause = "the server cannot be reached"
-    except ValueError:
-        cause = f"the download does not have the SHA-256 checksum {source.sha256}"
-    message = f"{cause}; try again, or set {DATA_VARIABLE} to a folder and {advice}"
-    raise BionerError(message, source.name)
+        return downloads.download(source.url, cache_folder() / source.name, source.sha256)
+    except downloads.DownloadError as error:
+        message = f"{error.cause}; try again, or set {DATA_VARIABLE} to a folder and {advice}"
+        raise BionerError(message, source.name) from None
 
 
 def unpacked_folder(source: Download) -> Path:

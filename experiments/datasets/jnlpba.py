@@ -4,12 +4,11 @@ import hashlib
 from pathlib import Path
 from typing import Literal
 
-import pooch
-
 from bioner_tf.core.config import recipe
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats import read_inputs
+from bioner_tf.files.stored import file_sha256
 from bioner_tf.training.sampling import hold_out
 from experiments.datasets import downloads
 from experiments.datasets.downloads import DATA_VARIABLE, Download
@@ -59,7 +58,7 @@ def text_folder(part: Literal["train", "test"]) -> Path:
     if archive is None:
         return _downloaded_text(part, advice)
     # Named by content, so that a replaced archive is unpacked anew.
-    unpacked = downloads.cache_folder() / f"jnlpba-text-{pooch.file_hash(str(archive))[:16]}"
+    unpacked = downloads.cache_folder() / f"jnlpba-text-{file_sha256(archive)[:16]}"
     downloads.unpack(archive, unpacked)
     if not (unpacked / part).is_dir():
         raise BionerError(f"the archive has no folder {part} at its top; {advice}", archive)

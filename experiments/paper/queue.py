@@ -12,12 +12,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-import pooch
 from absl import flags
 
 from bioner_tf.core.config import VARIANTS, TrainConfig
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import usable_cores
+from bioner_tf.files.stored import file_sha256
 from experiments.datasets import downloads, jnlpba
 from experiments.harness import results
 from experiments.paper.report.rows import PLAN, settings
@@ -99,7 +99,7 @@ class Options:
 
 def digest(files: Iterable[str | Path]) -> str:
     """A short checksum of the content of the `files`."""
-    hashes = [pooch.file_hash(str(file)) for file in files]
+    hashes = [file_sha256(file) for file in files]
     return hashlib.sha256("".join(hashes).encode()).hexdigest()[:8]
 
 

@@ -4,11 +4,10 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-import pooch
-
 from bioner_tf.core.config import VARIANTS
 from bioner_tf.core.errors import BionerError
 from bioner_tf.files.output import write_text
+from bioner_tf.files.stored import file_sha256
 from experiments.harness import results
 from experiments.paper import queue
 from experiments.paper.report.rows import TABLE_2
@@ -32,7 +31,7 @@ def reproduce(options: queue.Options, variants: Sequence[str], vectors: str | No
         if not (path := Path(vectors)).is_file():
             message = "no such file; name a vector file, or give `make` VECTORS=stand-in"
             raise BionerError(message, path)
-        source = f"{path.name.split('.')[0]}-{pooch.file_hash(vectors)[:8]}"
+        source = f"{path.name.split('.')[0]}-{file_sha256(vectors)[:8]}"
     plan = [run for run in options.plan(TABLE_2, source, path) if run.variant in variants]
     queue.finish(plan)
 

@@ -7,6 +7,7 @@ import multiprocessing
 import socket
 import tarfile
 import threading
+import time
 
 import pytest
 
@@ -28,13 +29,17 @@ def tar(files):
     return content.getvalue()
 
 
+def finished(cache):
+    return {path.name for path in cache.iterdir()} - {".unfinished"}
+
+
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         _, manner, name = self.path.split("/")
         content = self.server.files.get(name, b"")
-        if manner == "together":
-            self.server.both_asked.wait(20)
+        if manner == "slow":
+            time.sleep(0.5)
         self.send_response({"moved": 301, "gone": 404}.get(manner, 200))
         self.send_header("Location", f"/whole/{name}")
         self.send_header("Content-Length", str(len(content) + (manner == "cut")))
@@ -73,7 +78,6 @@ def server(monkeypatch):
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.requests, server.offer = {}, [], offer
-        server.both_asked = threading.Barrier(2)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()
@@ -89,10 +93,11 @@ def test_follows_a_redirect_and_downloads_once(server, capfd):
 
 def test_a_terminal_sees_what_is_downloaded(server, capsys, monkeypatch):
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
     server.offer(downloads, "GLOVE", b"vectors")
     downloads.glove_file()
     shown = capsys.readouterr().err
-    assert shown.startswith(f"Downloading {downloads.GLOVE.url}")
+    assert f"downloading {downloads.GLOVE.name}" in shown
     assert "100%" in shown
 
 
@@ -103,7 +108,7 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(server, cache, man
     server.offer(downloads, "GLOVE", b"vectors", manner)
     with pytest.raises(BionerError, match=cause):
         downloads.glove_file()
-    assert not list(cache.iterdir())
+    assert not finished(cache)
     server.offer(downloads, "GLOVE", b"vectors")
     assert downloads.glove_file().read_bytes() == b"vectors"
 
@@ -151,15 +156,16 @@ def test_an_archive_cannot_write_outside_its_folder(server, cache):
     server.offer(jnlpba, "TEST_ARCHIVE", tar({"../stray": b""}))
     with pytest.raises(BionerError, match="damaged"):
         jnlpba.test_file()
-    assert list(cache.iterdir()) == [cache / "Genia4ERtest.tar.gz"]
+    assert finished(cache) == {"Genia4ERtest.tar.gz"}
 
 
 def test_two_processes_at_once(server, cache):
-    server.offer(jnlpba, "TEST_ARCHIVE", tar({"Genia4EReval2.iob2": b"c"}), "together")
+    server.offer(jnlpba, "TEST_ARCHIVE", tar({"Genia4EReval2.iob2": b"c"}), "slow")
     with multiprocessing.get_context("spawn").Pool(2) as pool:
         folders = pool.starmap(downloads.download_folder, [(jnlpba.TEST_ARCHIVE, "")] * 2, 1)
     assert [(folder / "Genia4EReval2.iob2").read_text() for folder in folders] == ["c", "c"]
-    assert {path.name for path in cache.iterdir()} == {"Genia4ERtest", "Genia4ERtest.tar.gz"}
+    assert finished(cache) == {"Genia4ERtest", "Genia4ERtest.tar.gz"}
+    assert len(server.requests) == 1
 
 
 def test_downloaded_text_is_checked_file_by_file(server, monkeypatch):
