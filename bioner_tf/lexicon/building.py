@@ -1,5 +1,6 @@
 """Turn vocabularies into a lexicon. `index.py` describes the layout."""
 
+import functools
 from array import array
 from collections import Counter
 from collections.abc import Buffer, Iterable
@@ -45,7 +46,7 @@ def build_lexicon(sources: Iterable[Source], folder: Path) -> dict[str, int]:
             for source in files:
                 size = source.path.stat().st_size
                 task = bars.add_task(f"reading {source.path.name}", total=size)
-                concepts = read_source(source, lambda file: bars.wrap_file(file, task_id=task))  # noqa: B023
+                concepts = read_source(source, functools.partial(bars.wrap_file, task_id=task))
                 if not sum(builder.add(concept, source.is_own) for concept in concepts):
                     raise BionerError("holds no concepts; check it, or leave it out", source.path)
             bars.add_task("indexing", total=None)

@@ -52,11 +52,12 @@ def _with_shared_words(parts: list[list[str]]) -> list[list[str]]:
     first, last = parts[0], parts[-1]
     openings = [first[:count] for count in range(min(len(first) - 1, _MOST_SHARED_WORDS), 0, -1)]
     endings = [last[-count:] for count in range(min(len(last) - 1, _MOST_SHARED_WORDS), 0, -1)]
+    nothing: list[list[str]] = [[]]
     return [
         [
             " ".join([*opening, *words, *ending])
-            for ending in (*(endings if words is not last else ()), [])
-            for opening in (*(openings if words is not first else ()), [])
+            for ending in (endings if words is not last else []) + nothing
+            for opening in (openings if words is not first else []) + nothing
         ]
         for words in parts
     ]

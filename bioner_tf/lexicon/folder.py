@@ -78,8 +78,8 @@ def write_sections(folder: Path, about: Mapping[str, Any], sections: Mapping[str
     }
     checksum = 0
     with open_output(folder / FILE) as file:
-        for piece in (json.dumps(header).encode() + b"\n", *views.values()):
-            for data in (piece, bytes(-len(piece) % _ALIGNMENT)):
+        for piece in (memoryview(json.dumps(header).encode() + b"\n"), *views.values()):
+            for data in (piece, memoryview(bytes(-len(piece) % _ALIGNMENT))):
                 file.write(data)
                 checksum = zlib.crc32(data, checksum)
         file.write(checksum.to_bytes(_CHECKSUM_BYTES))

@@ -89,10 +89,10 @@ class Orthologues:
         known = self._known
         votes: dict[str, float] = defaultdict(float)
         for name, count in known.mentions[curie].items():
-            if curie not in known.lessons.names[name] and " " in "".join(known.lessons.names[name]):
-                count /= 10
+            # A family's name says little about each of its genes.
+            weight = count if curie in known.lessons.names[name] else count / 10
             for posting in known.postings(spelling.squeeze(spelling.tokens(name)))[:20]:
                 facts = known.facts(known.identifier(posting >> index.CONCEPT_SHIFT))
                 merit = 1 + bool(posting & index.PREFERRED) + step(facts.documents)
-                votes[facts.name.lower()] += count * merit
+                votes[facts.name.lower()] += weight * merit
         return max(votes, key=votes.__getitem__, default="")

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, BinaryIO, NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -43,7 +43,7 @@ class Source(NamedTuple):
 
 
 def read_source(
-    source: Source, watch: Callable[[IO[bytes]], IO[bytes]] = lambda file: file
+    source: Source, watch: Callable[[BinaryIO], BinaryIO] = lambda file: file
 ) -> Iterator[Concept]:
     """Yield a file's concepts.
 
