@@ -1,0 +1,41 @@
+"""Take the README's picture of a report. It shows names and counts, and no abstract's text.
+
+python -m experiments.release.report_picture --report=report.html
+
+It needs `chromium` on PATH, and the `test` extra.
+"""
+
+import io
+import shutil
+from pathlib import Path
+
+from absl import flags
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from bioner_tf.core.errors import BionerError
+from bioner_tf.files.output import open_output
+from experiments.harness import script
+
+_WINDOW = {"width": 1400, "height": 860}
+_COLOURS = 128  # The file is a third of the size that all colours would give it.
+
+
+def take_picture(report: str, output: str) -> None:
+    """Open the report at its relations, and save what the window shows."""
+    if not (chromium := shutil.which("chromium")):
+        raise BionerError("chromium is not on PATH; install it")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport=_WINDOW)
+        page.goto(Path(report).resolve(strict=True).as_uri())
+        page.get_by_role("tab", name="Relations").click()
+        picture = Image.open(io.BytesIO(page.screenshot()))
+    with open_output(Path(output)) as file:
+        few = picture.convert("RGB").quantize(_COLOURS, Image.Quantize.FASTOCTREE)
+        few.save(file, "PNG", optimize=True)
+
+
+if __name__ == "__main__":
+    flags.DEFINE_string("report", None, "From `bioner summarize`.", required=True)
+    flags.DEFINE_string("output", "docs/images/report.png", "The picture.")
+    script.run(take_picture)
