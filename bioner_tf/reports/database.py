@@ -24,8 +24,9 @@ _MOST_THREADS = 4  # Each needs its share of that memory.
 _ROWS_A_BATCH = 250_000
 _SPELLINGS_A_CONCEPT = 5
 
-# Each step is a table of its own, since DuckDB may run out of memory on a query that groups, joins
-# and sorts at once. The copy of a document that counts has entities, has a PMID, or came last.
+# Each step is a table of its own, since DuckDB may run out of memory on a query that joins
+# twice, or that groups, joins and sorts at once. The copy of a document that counts has entities,
+# has a PMID, or came last.
 _COUNTING = f"""
 CREATE TABLE repeats AS SELECT document FROM documents
 WINDOW same_id AS (PARTITION BY by_id ORDER BY mentions > 0 DESC, has_pmid DESC, document DESC),
@@ -40,21 +41,24 @@ SELECT kind, one, other, label, count_if(leads)::INTEGER AS documents,
     min(rank) AS best
 FROM counted_facts GROUP BY ALL;
 
-CREATE TABLE spelt AS SELECT concept, type, name, text, sum(mentions)::BIGINT AS uses
+CREATE TABLE spelt AS
+SELECT concept, type, name, text, count(*) AS documents, sum(mentions)::BIGINT AS uses
 FROM spellings ANTI JOIN repeats USING (document) GROUP BY ALL;
 CREATE TABLE types AS SELECT concept, type FROM spelt GROUP BY concept, type
 QUALIFY row_number() OVER (PARTITION BY concept ORDER BY sum(uses) DESC, type) = 1;
 CREATE TABLE names AS SELECT concept, name FROM spelt WHERE name IS NOT NULL GROUP BY concept, name
 QUALIFY row_number() OVER (PARTITION BY concept ORDER BY sum(uses) DESC, name) = 1;
-CREATE TABLE texts AS
-SELECT concept, text,
-    row_number() OVER (PARTITION BY concept ORDER BY sum(uses) DESC, text) AS place
+-- By documents first, or one paper's own abbreviation could name a concept for all.
+CREATE TABLE texts AS SELECT concept, text, row_number() OVER (
+    PARTITION BY concept ORDER BY sum(documents) DESC, sum(uses) DESC, text
+) AS place
 FROM spelt GROUP BY concept, text QUALIFY place <= {_SPELLINGS_A_CONCEPT};
 CREATE TABLE written AS SELECT concept, string_agg(text, '; ' ORDER BY place) AS spellings
 FROM texts WHERE contains(concept, ':') GROUP BY concept;
-CREATE TABLE concepts AS SELECT concept, coalesce(name, text) AS name, type, spellings
-FROM types JOIN (FROM texts WHERE place = 1) USING (concept)
-    LEFT JOIN names USING (concept) LEFT JOIN written USING (concept);
+CREATE TABLE named AS SELECT concept, coalesce(name, text) AS name
+FROM (FROM texts WHERE place = 1) LEFT JOIN names USING (concept);
+CREATE TABLE typed AS FROM named JOIN types USING (concept);
+CREATE TABLE concepts AS FROM typed LEFT JOIN written USING (concept);
 """
 
 

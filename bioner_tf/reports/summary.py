@@ -10,15 +10,19 @@ from bioner_tf.reports.quotes import CERTAIN, Quote, Quotes
 
 _ROWS_A_FETCH = 5_000
 _BY_SUPPORT = "documents DESC, mentions DESC, score DESC NULLS FIRST, one, other, label"
-_TOP = f"(FROM totals WHERE kind = $kind ORDER BY {_BY_SUPPORT} LIMIT $limit)"
-# A file may relate a concept that it never mentions, so a concept's row may be missing.
-_ENDS = """
-LEFT JOIN concepts a ON a.concept = one LEFT JOIN concepts b ON b.concept = other
-"""
-_FINDING = """
-one, coalesce(a.name, one), coalesce(a.type, ''), a.spellings,
-other, coalesce(b.name, other), coalesce(b.type, ''), b.spellings,
-label, documents, sentences, mentions, score
+_OF_KIND = "FROM totals WHERE kind = $kind"
+# One join a step, for the reason that `database.py` gives. A file may relate a concept that it
+# never mentions, so a concept's row may be missing.
+_NAMING = """
+CREATE OR REPLACE TABLE half_named AS
+SELECT chosen.*, coalesce(name, one) AS one_name, coalesce(type, '') AS one_type,
+    spellings AS one_spellings
+FROM chosen LEFT JOIN concepts ON concept = one;
+CREATE OR REPLACE TABLE all_named AS
+SELECT one, one_name, one_type, one_spellings,
+    other, coalesce(name, other) AS other_name, coalesce(type, '') AS other_type, spellings,
+    label, documents, sentences, mentions, score, rank
+FROM half_named LEFT JOIN concepts ON concept = other;
 """
 
 
@@ -106,9 +110,7 @@ class Summary:
             kind: one of `KINDS`.
             limit: the most to give.
         """
-        top = _TOP if limit else "(FROM totals WHERE kind = $kind)"
-        query = f"SELECT {_FINDING}, best FROM {top} {_ENDS} ORDER BY {_BY_SUPPORT}"
-        return map(_finding, self._rows(query, kind=kind, **({"limit": limit} if limit else {})))
+        return self._named(f"SELECT *, best AS rank FROM {_best(_OF_KIND, limit)}", kind)
 
     def evidence(self, limit: int | None = None) -> Iterator[Finding]:
         """Each of the `links` once for every one of its sentences, with that sentence's `rank`.
@@ -117,15 +119,14 @@ class Summary:
             limit: the most to give.
         """
         query = f"""
-            SELECT {_FINDING}, rank FROM {_TOP} {_ENDS}
-            JOIN (SELECT kind, one, other, label, rank FROM counted_facts)
-                USING (kind, one, other, label)
-            ORDER BY {_BY_SUPPORT}, rank LIMIT $limit"""
-        return map(_finding, self._rows(query, kind=self.links, limit=limit))
+            FROM {_best(_OF_KIND, limit)}
+            JOIN (SELECT one, other, label, rank FROM counted_facts WHERE kind = $kind)
+            USING (one, other, label)"""
+        return self._named(f"FROM {_best(query, limit, 'rank')}", self.links)
 
     def evidence_size(self) -> int:
         """How many rows `evidence` has."""
-        query = "SELECT coalesce(sum(sentences), 0) FROM totals WHERE kind = $kind"
+        query = f"SELECT coalesce(sum(sentences), 0) {_OF_KIND}"
         ((size,),) = self._rows(query, kind=self.links)
         return int(size)
 
@@ -140,10 +141,10 @@ class Summary:
         query = f"""
             SELECT place, {columns} FROM counted_facts JOIN (
                 SELECT kind, one, other, label, row_number() OVER (ORDER BY {_BY_SUPPORT}) AS place
-                FROM {_TOP}
+                FROM {_best(_OF_KIND, limit)}
             ) USING (kind, one, other, label) GROUP BY ALL ORDER BY ALL"""
         parts: list[list[list[Any]]] = [[] for _ in range(min(limit, self.sizes[kind]))]
-        for place, *cells in self._rows(query, kind=kind, limit=limit):
+        for place, *cells in self._rows(query, kind=kind):
             parts[place - 1].append(cells)
         return parts
 
@@ -154,6 +155,12 @@ class Summary:
             rank: a `Finding`'s, or a fact's.
         """
         return self._quotes.read(rank)
+
+    def _named(self, query: str, kind: str) -> Iterator[Finding]:
+        """A query's rows, which have the columns of "totals" and a rank, with their concepts."""
+        self._database.execute(f"CREATE OR REPLACE TABLE chosen AS {query}", {"kind": kind})
+        self._database.execute(_NAMING)
+        yield from map(_finding, self._rows(f"FROM all_named ORDER BY {_BY_SUPPORT}, rank"))
 
     def _counts(self, column: str, table: str) -> dict[Any, int]:
         query = f"SELECT {column}, count(*) AS n FROM {table} GROUP BY ALL ORDER BY n DESC, 1"
@@ -178,6 +185,12 @@ def cut_short(what: str, shown: int, total: int, remedy: str) -> list[str]:
     if total <= shown:
         return []
     return [f"Only the {shown:,} best supported of {total:,} {what} are here; {remedy}."]
+
+
+def _best(query: str, limit: int | None, *then_by: str) -> str:
+    """SQL for a query's best supported rows, or without a limit for all of them in any order."""
+    order = ", ".join((_BY_SUPPORT, *then_by))
+    return f"({query} ORDER BY {order} LIMIT {limit})" if limit else f"({query})"
 
 
 def _finding(row: tuple[Any, ...]) -> Finding:

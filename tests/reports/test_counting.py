@@ -38,6 +38,15 @@ def test_concepts(documents, rows_of):
     assert [row[0][:10] for row in rows[2:]] == ["MDM2", "Aspirin", "'=</script"]
 
 
+def test_a_concept_without_a_name_takes_the_spelling_of_most_documents(rows_of):
+    texts = [listing(str(n), [words]) for n, words in enumerate([["KI"] * 5, ["AKI"], ["AKI"]])]
+    linked = [
+        replace(text, entities=tuple(replace(e, ids=("mesh:D058186",)) for e in text.entities))
+        for text in texts
+    ]
+    assert rows_of(linked, "concepts", "name", "spellings") == [("AKI", "AKI; KI")]
+
+
 def test_relations_have_no_direction_and_come_with_their_best_sentence(documents, rows_of):
     columns = ("name", "relation", "other_name", "documents", "score", "pmid", "sentence")
     assert rows_of(documents, "relations", *columns) == [
