@@ -2,8 +2,8 @@
 
 python -m experiments.checks.summary --documents=10000,1000000
 
-The abstracts are piped in, and the CSV file is thrown away as it is written. A million of them
-need about 8 GB in the temporary folder.
+The abstracts are piped in, and the CSV file is thrown away as it is written. The report is
+then used in Chromium, which must be on PATH.
 """
 
 import json
@@ -18,6 +18,7 @@ from absl import flags
 
 from bioner_tf.core.errors import BionerError
 from experiments.harness import results, script
+from experiments.harness.browser import browser_tab
 
 MOST_MEGABYTES = 2_000
 _TYPES = (("Gene", "ncbigene:"), ("Disease", "mesh:D"), ("Chemical", "mesh:C"), ("Variant", ""))
@@ -53,6 +54,30 @@ def abstracts(count: int) -> Iterator[dict]:
         }
 
 
+def time_report(path: Path) -> dict[str, int]:
+    """The milliseconds of CPU for which each of a reader's steps keeps the page busy."""
+    with browser_tab() as page:
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        steps = {
+            "open": lambda: page.goto(path.as_uri()),
+            "change table": lambda: page.get_by_role("tab", name="Relations").click(),
+            "sort": lambda: page.get_by_role("button", name="with", exact=True).click(),
+            "filter by score": lambda: page.get_by_label("Minimum score").fill("0.5"),
+            "filter by type": lambda: page.locator("#legend button").first.click(),
+            "search": lambda: page.get_by_label("Search").fill("gene1"),
+            "show sentences": lambda: page.locator("#table tbody tr").first.click(),
+        }
+        spent, before = {}, 0.0
+        for name, step in steps.items():
+            step()
+            page.evaluate("new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))")
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            now = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+            spent[name], before = round(1000 * (now - before)), now
+        return spent
+
+
 def measure(count: int, suffixes: list[str]) -> results.Result:
     """The cost of one command that writes a file for each of the suffixes."""
     with tempfile.TemporaryDirectory() as folder:
@@ -70,6 +95,7 @@ def measure(count: int, suffixes: list[str]) -> results.Result:
             "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
             "peak_megabytes": round(usage.ru_maxrss * 1024 / 1e6),
             "file_megabytes": {p.suffix: round(p.stat().st_size / 1e6, 1) for p in paths},
+            "report_milliseconds": next((time_report(p) for p in paths if p.suffix == ".html"), {}),
         }
 
 

@@ -6,27 +6,21 @@ It needs `chromium` on PATH, and the `test` extra.
 """
 
 import io
-import shutil
 from pathlib import Path
 
 from absl import flags
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
-from bioner_tf.core.errors import BionerError
 from bioner_tf.files.output import open_output
 from experiments.harness import script
+from experiments.harness.browser import browser_tab
 
-_WINDOW = {"width": 1400, "height": 860}
 _COLOURS = 128  # The file is a third of the size that all colours would give it.
 
 
 def take_picture(report: str, output: str) -> None:
     """Open the report at its relations, and save what the window shows."""
-    if not (chromium := shutil.which("chromium")):
-        raise BionerError("chromium is not on PATH; install it")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport=_WINDOW)
+    with browser_tab() as page:
         page.goto(Path(report).resolve(strict=True).as_uri())
         page.get_by_role("tab", name="Relations").click()
         picture = Image.open(io.BytesIO(page.screenshot()))
