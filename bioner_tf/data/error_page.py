@@ -35,7 +35,7 @@ nav { display: flex; flex-wrap: wrap; gap: .3rem 1.2rem }
 .scores tbody { display: table-row-group }
 .scores tr { display: table-row }
 .scores :is(th, td) { padding: .3rem .3rem; border-bottom: 1px solid var(--line) }
-.scores td.number::before { content: none }
+.scores td.number::before, .scores thead tr::before { content: none }
 .group h3 { display: inline; font-weight: 400 }
 .group h3 b { margin-right: .5em; font-variant-numeric: tabular-nums }
 .group summary { color: var(--accent) }

@@ -84,6 +84,7 @@ class Summary:
             "FROM counted_documents"
         )
         ((repeats,),) = self._rows("SELECT count(*) FROM repeats")
+        ((unlinked,),) = self._rows("SELECT count(*) FROM concepts WHERE spellings IS NULL")
         self.sizes = dict.fromkeys(KINDS, 0) | self._counts("kind", "totals")
         self.types = self._counts("type", "concepts")
         years = self._counts("year", "counted_documents")
@@ -92,11 +93,14 @@ class Summary:
         counted_notes = {
             "Second copies of a document, which were not counted": repeats,
             "Documents without entities": empty,
+            "Concepts without an identifier, of which each spelling counts apart": unlinked,
             "Documents without a year, which no count by year includes": self.years and undated,
             "Sentences with so many concepts that each co-occurs only with the next "
             f"{NEIGHBOURS}": crowded,
         }
         self.notes = notes + [f"{what}: {n:,}." for what, n in counted_notes.items() if n]
+        if not self.sizes[RELATIONS]:
+            self.notes.append("There are no relations; `bioner tag --model pubmed` looks for them.")
 
     @property
     def links(self) -> str:

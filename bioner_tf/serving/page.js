@@ -106,6 +106,7 @@ function drawLegend() {
 
 function render() {
   byId("jsonl").disabled = byId("csv").disabled = byId("found").hidden = !tagged;
+  byId("relations-csv").hidden = byId("relations").hidden = !tagged?.relations?.length;
   const minimum = byId("threshold").valueAsNumber;
   for (const key of byId("legend").children) {
     const own = tagged?.entities.filter((e) => e.label === key.value && reaches(e.score, minimum));
@@ -115,7 +116,6 @@ function render() {
   const { entities, relations = [] } = shownDocument();
   const concepts = conceptsOf(entities);
   byId("result").replaceChildren(markedText(points, entities.map(markOf)));
-  byId("relations").hidden = !tagged.relations?.length;
   tables.relations.show(
     relations
       .map((r) => ({ ...r, first: concepts.get(r.first), second: concepts.get(r.second) }))
@@ -205,6 +205,17 @@ function saveCsv() {
   downloadCsv("entities.csv", [["id", ...columns], ...rows]);
 }
 
+/** Under the names that the CSV of `bioner summarize` has. */
+function saveRelations() {
+  const end = ({ name, label, key }) => [name, label, key];
+  const columns = "name type id relation other_name other_type other_id score sentence".split(" ");
+  const rows = tables.relations.rows.map(({ first, second, label, score, evidence }) => {
+    const sentence = evidence && points.slice(...evidence).join("");
+    return [...end(first), label, ...end(second), score, sentence];
+  });
+  downloadCsv("relations.csv", [columns, ...rows]);
+}
+
 for (const [name, table] of Object.entries(tables)) byId(name).append(table.element);
 for (const { name, hues: own } of models) {
   byId("model").add(new Option(`${name}: ${own.map(([type]) => type).join(", ")}`, name));
@@ -216,6 +227,7 @@ byId("model").addEventListener("change", chooseModel);
 byId("legend").addEventListener("change", render);
 byId("jsonl").addEventListener("click", saveJsonl);
 byId("csv").addEventListener("click", saveCsv);
+byId("relations-csv").addEventListener("click", saveRelations);
 // Back may also put another model into the form.
 addEventListener("pageshow", () => setTimeout(chooseModel));
 watchSlider(byId("threshold"), render);

@@ -93,3 +93,25 @@ def test_an_annotation_that_does_not_match_its_text_is_missed():
     (gold,) = read_stream(io.BytesIO(b"1|t|a\n1|a|\n1\t5\t8\t<b>\tX\t-\n"), "gold")
     page = error_page([(gold, gold)])
     assert "Missed (1)" in page and "“&lt;b&gt;”" in page and "does not match the text" in page
+
+
+def test_on_a_phone_no_word_breaks_and_more_examples_open(page):
+    words = ["immunoglobulin", "phosphatidylinositol", "immunoglobulin"]
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.set_content(error_page(missed_words(words), model="pubmed", corpus="dev.xml"))
+    page.get_by_role("link", name="Missed (3)").click()
+    assert page.locator("mark:visible").all_text_contents() == words[:2]
+    page.get_by_text("1 more").click()
+    assert page.locator("mark:visible").count() == 3
+    broken = page.evaluate(r"""() => {
+        const main = document.querySelector("main");
+        const nodes = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+        const [range, broken] = [new Range(), []];
+        while (nodes.nextNode()) for (const word of nodes.currentNode.data.matchAll(/\w+/g)) {
+            range.setStart(nodes.currentNode, word.index);
+            range.setEnd(nodes.currentNode, word.index + word[0].length);
+            if (range.getClientRects().length > 1) broken.push(word[0]);
+        }
+        return broken;
+    }""")
+    assert (broken, page.evaluate("document.documentElement.scrollWidth")) == ([], 340)

@@ -36,7 +36,8 @@ def test_sort_search_filter_and_download(page, report, documents, downloaded):
     for expected in ("43211", "11234"):
         page.get_by_role("button", name="mentions").click()
         assert column(page, "mentions") == list(expected)
-    assert list(csv.reader(downloaded("Download CSV").splitlines()))[-1][0] == f"'{hostile}"
+    saved = [row["name"] for row in csv.DictReader(downloaded("Download CSV").splitlines())]
+    assert saved == ["Aspirin", f"'{hostile}", "MDM2", "Neoplasms", "TP53"]
     page.get_by_label("Search").fill("CANCER")  # a spelling, and not the name
     assert column(page, "concept") == ["Neoplasms"]
     page.get_by_label("Search").fill("")
@@ -105,6 +106,9 @@ def test_a_large_report_of_plain_annotations_says_what_it_leaves_out(page, tmp_p
     assert not page.locator("#threshold:visible, #years:visible").count()
     expect(page.get_by_role("status").last).to_contain_text("Only the top 40 of 61")
     expect(page.locator("footer")).to_contain_text("40 best supported of 60 co-occurrences")
+    expect(page.locator("footer")).to_contain_text(
+        "each spelling counts apart: 61. There are no rel"
+    )
     assert len(column(page, "concept")) == 25
     page.get_by_role("button", name="Show more").click()
     assert len(column(page, "concept")) == 40

@@ -111,6 +111,10 @@ def test_another_model_with_concepts_and_relations(page, two_models, downloaded)
         "id,start,end,label,text,score,ids,name",
         "1,2,5,Gene,p53,0.9,ncbigene:7157,TP53",
     ]
+    assert downloaded("Download relations").splitlines()[1] == (
+        "TP53,Gene,ncbigene:7157,Positive_Correlation,Liver  cancer,Disease,liver cancer,0.8,"
+        + ANSWER["text"][2:]
+    )
     page.get_by_label("Minimum score").fill("0.4")  # The disease is shown with 0.40.
     assert json.loads(downloaded("Download JSONL")) == ANSWER
     page.get_by_label("Minimum score").fill("0.41")

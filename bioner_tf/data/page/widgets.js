@@ -96,6 +96,11 @@ class Table {
     this.element = element("div", {}, element("table", {}, head, this.#body), this.#more);
   }
 
+  /** All the rows, drawn or not, in the order that the user chose. */
+  get rows() {
+    return this.#rows;
+  }
+
   show(rows) {
     this.#rows = rows;
     if (this.#sorted) {

@@ -214,7 +214,7 @@ function saveCsv() {
   const isPair = kind !== "concepts";
   const names = isPair ? [...fields, ...fields.map((name) => `other_${name}`), "relation"] : fields;
   const amount = isPair ? "sentences" : "mentions";
-  const rows = shownRows.map((row) => [
+  const rows = tables[kind].rows.map((row) => [
     ...row.ends.flatMap((concept) => fields.map((field) => concept[field])),
     ...(isPair ? [row.label] : []),
     ...[row.documents, row[amount], scoreText(row.score)],

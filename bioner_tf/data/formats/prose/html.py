@@ -92,7 +92,8 @@ def _overview(counts: _Counts, palette: Palette) -> Iterator[str]:
     if not counts.concepts:
         return
     ranked = sorted(counts.concepts.items(), key=lambda item: -item[1].mentions)[:_TOP_CONCEPTS]
-    columns = [*map(Column, ("concept", "type", "identifier"))]
+    is_linked = any(is_identifier(key) for key, _ in ranked)
+    columns = [Column("concept"), Column("type"), Column("identifier" * is_linked)]
     columns += [Column("mentions", numeric=True), Column("documents", numeric=True)]
     rows = (
         (
