@@ -19,6 +19,9 @@ LOCAL_RUNNER = "FnApiRunner"
 _OWN_OPTIONS = (
     "--output",
     "--model",
+    "--skip",
+    "--lexicon",
+    "--labels",
     "--min-score",
     "--format",
     "--encoding",

@@ -17,7 +17,7 @@ from bioner_tf.files import migrations
 from bioner_tf.files.output import refuse_read_only
 from bioner_tf.files.stored import check_version
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 RECEIPTS = ".receipts"
 OUTDATED = ".outdated"
 # With the hash and a draft's ending, a name stays within 255 bytes.

@@ -21,20 +21,28 @@ class Settings:
     """All that decides an output, beside its input.
 
     Args:
-        model: the model to tag with.
+        model: the model to tag with, its stages and its lexicon.
         reading: the inputs' format, encoding and columns.
         min_score: the lowest score of a prediction that is kept.
+        labels: the types of entity that are kept, as `chosen_labels` gives them.
     """
 
     model: StoredModel
     reading: ReadOptions
     min_score: float
+    labels: tuple[str, ...] | None = None
 
     @functools.cached_property
     def as_json(self) -> dict[str, Any]:
         """The settings as a receipt holds them."""
-        options = dataclasses.asdict(self.reading)
-        return {"model_sha256": self.model.sha256, **options, "min_score": self.min_score}
+        return {
+            "model_sha256": self.model.sha256,
+            "skip": list(self.model.skipped),
+            "lexicon": self.model.plan.lexicon_version,
+            **dataclasses.asdict(self.reading),
+            "min_score": self.min_score,
+            "labels": self.labels and list(self.labels),
+        }
 
 
 @dataclass(frozen=True)

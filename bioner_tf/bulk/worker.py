@@ -32,7 +32,8 @@ def tag_group(group: Group) -> None:
         return
     settings = group[0].settings
     tagger = settings.model.tagger()  # First, so that a damaged model costs no earlier output.
-    tagged = tagger.tag(itertools.chain.from_iterable(readings), settings.min_score)
+    stream = itertools.chain.from_iterable(readings)
+    tagged = tagger.tag(stream, settings.min_score, labels=settings.labels)
     closing: collections.deque[Future[None]] = collections.deque()
     with ThreadPoolExecutor(_CLOSING_AT_ONCE) as pool:
         for reading, documents in _by_file(tagged, readings):

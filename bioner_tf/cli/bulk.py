@@ -6,6 +6,7 @@ from typing import Any
 
 from bioner_tf.cli import options
 from bioner_tf.core.errors import BionerError
+from bioner_tf.stages.selection import chosen_labels
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--output", required=True, metavar="DIR", help="the folder for a JSONL file per input"
     )
     options.add_model_option(parser)
+    options.add_chain_options(parser)
+    options.add_labels_option(parser)
     options.add_min_score_option(parser)
     options.add_format_option(parser)
     parser.epilog = (
@@ -35,7 +38,9 @@ def run(args: argparse.Namespace) -> None:
     from bioner_tf.bulk.task import Settings
 
     workers = use_options(args.beam_flags)  # First, since they may give access to a model's URL.
-    settings = Settings(StoredModel.find(args.model), options.read_options(args), args.min_score)
+    model = StoredModel.find(args.model, args.skip, args.lexicon)
+    labels = chosen_labels(args.labels, model.labels)
+    settings = Settings(model, options.read_options(args), args.min_score, labels)
     counts = run_job(args.inputs, args.output, settings, args.beam_flags, workers)
     print(
         f"files: {counts.files:,} ({counts.skipped:,} finished earlier)\n"
@@ -52,7 +57,10 @@ def _keep_unknown_options(parser: argparse.ArgumentParser) -> None:
 
     def parse_all(*arguments: Any) -> tuple[argparse.Namespace, list[str]]:
         args, unknown = parse(*arguments)
-        args.beam_flags = unknown
+        # Beam has `--labels` too, for a Dataflow job's: `team=ner`, or a JSON object.
+        beams = [each for each in args.labels or () if "=" in each or each.startswith("{")]
+        args.labels = [each for each in args.labels or () if each not in beams] or None
+        args.beam_flags = [*unknown, *(f"--labels={each}" for each in beams)]
         return args, []
 
     parser.parse_known_args = parse_all  # type: ignore[assignment, method-assign]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 GRAPH = "saved_model.pb"
 MANIFEST = "assets.extra/bioner.json"
 WARM_UP = "assets.extra/tf_serving_warmup_requests"

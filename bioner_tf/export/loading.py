@@ -14,8 +14,12 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from bioner_tf.core.errors import BionerError
 from bioner_tf.export import layout
 from bioner_tf.export.screening import screen
-from bioner_tf.files.stored import check_version, reading
-from bioner_tf.model.graph import Found
+from bioner_tf.files import migrations
+from bioner_tf.files.parts import read_parts
+from bioner_tf.files.stored import RELATIONS, check_version, reading
+from bioner_tf.model.graph import Found, Reading
+from bioner_tf.model.readouts import TokenStates
+from bioner_tf.stages.entities import EntityStage
 from bioner_tf.text.batching import encode_texts
 
 Arrays = Mapping[str, np.ndarray]
@@ -29,6 +33,12 @@ class Export:
 
     Args:
         folder: one version of an export. It is read whole, so it may be deleted afterwards.
+
+    Attributes:
+        labels: the types of entity that it finds.
+        stages: as in `Model`. They are Python, and no part of the graph.
+        parts: as in `Model`.
+        entities: the graph as the first stage of a chain.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -39,6 +49,8 @@ class Export:
             manifest = json.loads(path.read_bytes())
             check_version(manifest["format_version"], layout.FORMAT_VERSION, path)
             self.labels: tuple[str, ...] = tuple(map(str, manifest["labels"]))
+        self.stages, self.parts = read_parts(migrations.export_manifest(manifest), path)
+        has_states = RELATIONS in self.parts
         with reading(folder / layout.GRAPH, _REMEDY) as path:
             try:
                 (meta_graph,) = SavedModel.FromString(path.read_bytes()).meta_graphs
@@ -51,6 +63,8 @@ class Export:
                 self._model = tf.saved_model.load(str(folder))
                 self._find = self._model.find.concrete_functions[0]
                 self._pad = self._model.pad.concrete_functions[0]
+                if has_states:
+                    self._read = self._model.read.concrete_functions[0]
                 self.pad(self.find(["The first call is slow."]), 1)
             except (tf.errors.OpError, AttributeError, IndexError, RuntimeError) as error:
                 raise ValueError(error) from None
@@ -58,6 +72,9 @@ class Export:
             name: function.structured_input_signature[1]
             for name, function in self._model.signatures.items()
         }
+        self.entities = EntityStage(
+            self.labels, self.find, read_texts=self.read if has_states else None
+        )
 
     def find(self, texts: Sequence[str]) -> Found:
         """The entities of all the texts, as flat arrays with a value for each entity.
@@ -69,6 +86,16 @@ class Export:
             texts: running text.
         """
         return Found(*(column.numpy() for column in self._find(encode_texts(texts))))
+
+    def read(self, texts: Sequence[str]) -> Reading:
+        """As `find`, and also the tokens' states. Only a model that relates has this function.
+
+        Args:
+            texts: running text.
+        """
+        columns = [column.numpy() for column in self._read(encode_texts(texts))]
+        found = len(Found._fields)
+        return Reading(Found(*columns[:found]), TokenStates(*columns[found:]))
 
     def pad(self, found: Found, batch: int) -> Arrays:
         """Arrange entities as the default signature's outputs, with a row for each text.

@@ -45,6 +45,10 @@ class CpuSignatures:
             "tokenize": traced(self._tokenize, TEXT),
         }
 
+    def read(self) -> Any:
+        """`find` with the tokens' states, as one list of columns. The graph must have readouts."""
+        return traced(lambda text: tf.nest.flatten(self._graph.read_text(text)), TEXT)
+
     def _entities(self, text: tf.Tensor) -> Tensors:
         return self.pad(self.find(text), tf.size(text))
 

@@ -11,9 +11,11 @@ from bioner_tf.export import layout
 from bioner_tf.export.accelerator import AcceleratorSignatures
 from bioner_tf.export.signatures import CpuSignatures
 from bioner_tf.files.output import atomic_path, make_folder, write_text
+from bioner_tf.files.parts import write_parts
 from bioner_tf.layers.layouts import Packed
 from bioner_tf.model.graph import Graph
 from bioner_tf.model.model import Model
+from bioner_tf.model.relations.part import readouts_of
 from bioner_tf.model.write_faults import tensorflow_writing
 
 TPU_ALIAS = "tpu_func"
@@ -42,6 +44,7 @@ def export_model(model: Model, base: Path) -> Path:
             "format_version": layout.FORMAT_VERSION,
             "labels": model.vocabulary.labels,
             "tags": model.vocabulary.tags,
+            **write_parts(model.stages, model.parts, (draft / layout.MANIFEST).parent),
         }
         write_text(draft / layout.MANIFEST, json.dumps(manifest, indent=1) + "\n")
         _write_warm_up(draft / layout.WARM_UP)
@@ -49,7 +52,8 @@ def export_model(model: Model, base: Path) -> Path:
 
 
 def _save_graph(model: Model, folder: Path) -> None:
-    graph = Graph(model, Packed, is_final=True)
+    readouts = readouts_of(model)
+    graph = Graph(model, Packed, is_final=True, readouts=readouts)
     cpu = CpuSignatures(graph, model.vocabulary)
     accelerator = AcceleratorSignatures(graph, model)
     # Only what the graphs read: saving the Keras layers or `Graph` would trace them again.
@@ -57,6 +61,8 @@ def _save_graph(model: Model, folder: Path) -> None:
     root.weights = [weight.value for weight in model.network.named_weights().values()]
     root.lookup, root.cache = graph.lookup, graph.cache
     root.find, root.pad = cpu.find, cpu.pad
+    if readouts:  # It is no signature: only the stage `relate`, in Python, can use its answer.
+        root.read = cpu.read()
     options = tf.saved_model.SaveOptions(
         namespace_whitelist=[],
         function_aliases={TPU_ALIAS: accelerator.compiled},

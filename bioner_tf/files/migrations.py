@@ -26,11 +26,13 @@ _KNOWN_CHECKSUMS = {
         "weights": "bb0782cc6ffc547fb9a81f37adf4ffdf671d1b534221340cb095d05fb083d36e",
     }
 }
+# What a model folder before version 5, and an export before version 2, leave unsaid.
+_NO_LATER_STAGES: Record = {"stages": [], "parts": {}}
 
 
 def model_manifest(manifest: Record, stored: bytes) -> Record:
     """A `model.json` of any version. `manifest` is parsed from the bytes `stored`."""
-    manifest = {"stages": [], "parts": {}} | manifest  # Version 5 added them.
+    manifest = _NO_LATER_STAGES | manifest
     if manifest["format_version"] >= 4:
         return manifest
     return manifest | {
@@ -38,6 +40,11 @@ def model_manifest(manifest: Record, stored: bytes) -> Record:
         "provenance": run_identity(manifest["provenance"]),
         "checksums": _KNOWN_CHECKSUMS.get(hashlib.sha256(stored).hexdigest(), {}),
     }
+
+
+def export_manifest(manifest: Record) -> Record:
+    """An export's `manifest`, its `bioner.json`, of any version."""
+    return _NO_LATER_STAGES | manifest
 
 
 def vocabulary(names: Record) -> Record:
@@ -71,12 +78,15 @@ def checkpoint(record: Record, arrays: Arrays) -> tuple[Record, Arrays]:
 
 
 def bulk_receipt(record: Record) -> Record:
-    """A receipt's `record` of any version. 2 added three options for reading, and `left_out`."""
-    if record["format_version"] >= 2:
+    """A receipt's `record` of any version.
+
+    2 added three options for reading, and `left_out`; 3 added `skip`, `labels` and `lexicon`.
+    """
+    if record["format_version"] >= 3:
         return record
-    options = dict.fromkeys(("encoding", "text_column", "id_column"))
+    options = dict.fromkeys(("encoding", "text_column", "id_column", "labels", "lexicon"))
     return record | {
-        "made_from": options | record["made_from"],
+        "made_from": options | {"skip": []} | record["made_from"],
         "result": {"left_out": []} | record["result"],
     }
 

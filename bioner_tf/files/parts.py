@@ -47,10 +47,7 @@ def read_parts(manifest: Mapping[str, Any], path: Path) -> tuple[tuple[str, ...]
     """
     with reading(path):
         checksums = {name: manifest["parts"][name] for name in _checked(manifest["parts"])}
-        try:
-            stages = in_order(manifest["stages"])
-        except BionerError as error:
-            raise BionerError(str(error), path) from None
+        stages = stages_in(manifest, path)
     parts = {}
     for name, checksum in checksums.items():
         with reading(path.with_name(name), "copy the model again, or make it anew") as file:
@@ -58,6 +55,19 @@ def read_parts(manifest: Mapping[str, Any], path: Path) -> tuple[tuple[str, ...]
             if hashlib.sha256(parts[name]).hexdigest() != checksum:
                 raise ValueError(f"it was changed, or belongs to another model than {path.name}")
     return stages, parts
+
+
+def stages_in(manifest: Mapping[str, Any], path: Path) -> tuple[str, ...]:
+    """The stages that a manifest names, which its owner may have edited.
+
+    Args:
+        manifest: in today's format.
+        path: the file that it was read from.
+    """
+    try:
+        return in_order(manifest["stages"])
+    except BionerError as error:
+        raise BionerError(str(error), path) from None
 
 
 def model_files(manifest: bytes, path: Path) -> list[str]:

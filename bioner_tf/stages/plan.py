@@ -47,13 +47,7 @@ class Plan:
             lexicon: a folder, which also turns `link` on. None takes the lexicon in the user's
                 cache, if there is one, and False takes none.
         """
-        skipped, is_named = in_order(skip), lexicon not in (None, False)
-        if is_named and LINK in skipped:
-            raise BionerError(
-                f"only the stage {LINK} reads a lexicon; name none, or do not skip it"
-            )
-        wanted = in_order([*defaults, LINK] if is_named else defaults)
-        stages = tuple(name for name in wanted if name not in skipped)
+        stages = planned_stages(defaults, skip, lexicon)
         if LINK not in stages or lexicon is False:
             return cls(stages)
         from bioner_tf.lexicon import NO_LEXICON, locate
@@ -87,3 +81,12 @@ class Plan:
                 ", ".join(labels),
             )
         return stage
+
+
+def planned_stages(defaults: Iterable[str], skip: Names, lexicon: LexiconChoice) -> tuple[str, ...]:
+    """The stages of `Plan.of(defaults, skip, lexicon)`, without looking for the lexicon."""
+    skipped, is_named = in_order(skip), lexicon not in (None, False)
+    if is_named and LINK in skipped:
+        raise BionerError(f"only the stage {LINK} reads a lexicon; name none, or do not skip it")
+    wanted = in_order([*defaults, LINK] if is_named else defaults)
+    return tuple(name for name in wanted if name not in skipped)

@@ -30,7 +30,7 @@ def stub_tagger(monkeypatch):
     """Finds nothing, and so needs no model to be loaded and traced."""
 
     class Stub:
-        def tag(self, documents, min_score):
+        def tag(self, documents, min_score, labels):
             return iter(documents)
 
     monkeypatch.setattr(model.StoredModel, "tagger", lambda self: Stub())

@@ -10,19 +10,18 @@ import shutil
 import subprocess
 import sys
 import threading
-from pathlib import Path
 from unittest import mock
 
 import pytest
 from apache_beam.runners.dataflow.dataflow_runner import DataflowRuntimeException
 
-from bioner_tf import Tagger
+from bioner_tf import BionerError, Tagger
 from bioner_tf.bulk import model, progress, reading, storage, task
 from bioner_tf.cli.main import main
 from bioner_tf.core.documents import Abbreviation, Entity, Relation
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.files.output import locked_folder
-from bioner_tf.files.stored import BUNDLED, MODEL_FILES
+from bioner_tf.files.stored import BUNDLED
 
 
 def test_outputs_equal_those_of_tag_from_one_loading(bulk, write_input, out, capsys, monkeypatch):
@@ -279,20 +278,11 @@ def test_a_long_job_logs_its_progress(bulk, write_input, monkeypatch):
     assert bulk(write_input("a.jsonl"), write_input("b.jsonl"))[0] == 0
 
 
-def test_inputs_output_and_model_may_be_urls(bulk, bucket, monkeypatch):
-    tagger, loaded = model.StoredModel.find(None).tagger(), []
-
-    def load(folder):
-        loaded.extend(sorted(path.name for path in Path(folder).iterdir()))
-        return tagger
-
-    monkeypatch.setattr(Tagger, "load", load)
-    bucket.update({f"memory://b/model/{name}": b"" for name in MODEL_FILES})
+def test_inputs_and_output_may_be_urls(bulk, bucket):
     bucket["memory://b/in/a.jsonl.gz"] = gzip.compress(b'{"text": "IL-2 gene"}\n{\n')
     for finished in (0, 1):
-        counts = bulk("memory://b/in/*", "--model", "memory://b/model", output="memory://b/out/")[1]
+        counts = bulk("memory://b/in/*", output="memory://b/out/")[1]
         assert f"({finished} finished earlier)\nrecords: 2 read = 1 tagged + 1 refused" in counts
-    assert loaded == sorted(MODEL_FILES)
     [output] = [data for path, data in bucket.items() if path.startswith("memory://b/out/a-")]
     assert json.loads(output)["entities"]
     assert bucket["memory://b/out/errors.log"].startswith(b"memory://b/in/a.jsonl.gz:2: ")
@@ -305,7 +295,7 @@ def test_small_files_share_one_stream_and_keep_their_own_outputs(
     calls = []
 
     class Batching:
-        def tag(self, documents, min_score):
+        def tag(self, documents, min_score, labels):
             calls.append(min_score)
             for batch in itertools.batched(documents, ahead, strict=False):
                 yield from batch
@@ -328,8 +318,9 @@ def test_a_bundled_model_is_the_workers_own_copy(name, tmp_path, monkeypatch):
     stored = model.StoredModel.find(name)
     elsewhere = shutil.copytree(BUNDLED, tmp_path / "installed")
     monkeypatch.setitem(model.BUNDLED_MODELS, "jnlpba", elsewhere)
-    monkeypatch.setattr(Tagger, "load", lambda folder: folder)
-    assert model._load.__wrapped__(stored) == str(elsewhere)
+    (elsewhere / "model.json").write_text("{")
+    with pytest.raises(BionerError, match=r"installed/model\.json: the file is damaged"):
+        model._load.__wrapped__(stored)
 
 
 @pytest.mark.parametrize(
@@ -362,7 +353,7 @@ def test_all_that_a_stage_adds_is_written(bulk, write_input, out, monkeypatch):
     }
 
     class Adding:
-        def tag(self, documents, min_score):
+        def tag(self, documents, min_score, labels):
             return (dataclasses.replace(document, **added) for document in documents)
 
     monkeypatch.setattr(model.StoredModel, "tagger", lambda self: Adding())

@@ -15,7 +15,7 @@ def seen(monkeypatch):
     ids = []
 
     class Watching:
-        def tag(self, documents, min_score):
+        def tag(self, documents, min_score, labels):
             return (ids.append(document.id) or document for document in documents)
 
     monkeypatch.setattr(model.StoredModel, "tagger", lambda self: Watching())

@@ -19,7 +19,7 @@ def copy(export_folder, tmp_path):
         ("saved_model.pb", b"\xff" * 9, "saved_model.pb: the file is damaged"),
         ("saved_model.pb", b"", "saved_model.pb: the file is damaged"),
         ("variables/variables.index", b"", "damaged.*bioner export"),
-        ("assets.extra/bioner.json", b'{"format_version": 2}', "newer than this release"),
+        ("assets.extra/bioner.json", b'{"format_version": 3}', "newer than this release"),
     ],
 )
 def test_damage_is_one_line_with_a_remedy(copy, name, content, message):
