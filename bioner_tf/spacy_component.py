@@ -4,7 +4,7 @@ import itertools
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
@@ -12,27 +12,41 @@ from spacy.util import filter_spans
 
 import bioner_tf
 from bioner_tf.core.documents import Document
+from bioner_tf.data.formats import to_json
 from bioner_tf.files.output import atomic_path
-from bioner_tf.files.stored import DEFAULT_MODEL, MODEL_FILES, model_folder
+from bioner_tf.files.parts import model_files
+from bioner_tf.files.stored import DEFAULT_MODEL, MANIFEST, model_folder
 
 
 class EntityComponent:
     """Puts every entity in `doc.spans[name]`, widened to the whole tokens that it touches.
 
-    The group's `attrs` list the `scores`, and the exact character `offsets`.
+    A span's `kb_id_` holds its identifiers. The group's `attrs` list the spans' `scores`, exact
+    character `offsets` and concepts' `names`, and the document's `abbreviations` and `relations`.
 
     Args:
         name: the component's name in the pipeline.
         model: a model folder, or a bundled model's name.
         min_score: leave out entities that are less probable.
         set_ents: also put them in `doc.ents`, where they replace the entities that they overlap.
+        skip: the model's stages to leave out.
+        lexicon: as for `Tagger.load`. A saved pipeline holds its path, and not its content.
     """
 
-    def __init__(self, name: str, model: str, min_score: float, set_ents: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        model: str,
+        min_score: float,
+        set_ents: bool,
+        skip: list[str],
+        lexicon: str | None,
+    ) -> None:
         self.name = name
         self._folder = model_folder(model).absolute()
         self._min_score = min_score
         self._set_ents = set_ents
+        self._skip, self._lexicon = skip, lexicon
         # Opened when first used: `spacy.load` calls `from_disk` only after it has made this.
         self._tagger: bioner_tf.Tagger | None = None
 
@@ -47,7 +61,9 @@ class EntityComponent:
             docs: come back in order, changed in place.
             batch_size: not used. The tagger fills its batches by their number of characters.
         """
-        self._tagger = self._tagger or bioner_tf.Tagger.load(self._folder)
+        self._tagger = self._tagger or bioner_tf.Tagger.load(
+            self._folder, skip=self._skip, lexicon=self._lexicon
+        )
         docs, ahead = itertools.tee(docs)
         tagged = self._tagger.tag((doc.text for doc in ahead), self._min_score)
         for document, doc in zip(tagged, docs, strict=True):
@@ -62,7 +78,8 @@ class EntityComponent:
             exclude: not used.
         """
         path.mkdir(parents=True, exist_ok=True)
-        for name in MODEL_FILES:
+        manifest = self._folder / MANIFEST
+        for name in model_files(manifest.read_bytes(), manifest):
             with atomic_path(path / name) as draft:
                 shutil.copyfile(self._folder / name, draft)
 
@@ -77,14 +94,20 @@ class EntityComponent:
         return self
 
     def _annotate(self, doc: Doc, document: Document) -> None:
-        spans, scores, offsets = [], [], []
+        spans, scores, offsets, names = [], [], [], []
         for entity in document.entities:
             start, end, ids = entity.start, entity.end, ",".join(entity.ids)
             if span := doc.char_span(start, end, entity.label, ids, alignment_mode="expand"):
                 spans.append(span)
                 scores.append(entity.score)
                 offsets.append([start, end])
-        attrs = {"scores": scores, "offsets": offsets}
+                names.append(entity.name)
+        attrs: dict[str, Any] = {"scores": scores, "offsets": offsets}
+        if any(names):
+            attrs["names"] = names
+        if document.abbreviations or document.relations:
+            record = to_json(document)
+            attrs |= {key: record[key] for key in ("abbreviations", "relations") if key in record}
         doc.spans[self.name] = SpanGroup(doc, name=self.name, attrs=attrs, spans=spans)
         if self._set_ents:
             taken = {token.i for span in spans for token in span}
@@ -95,11 +118,23 @@ class EntityComponent:
 
 @Language.factory(
     "bioner",
-    default_config={"model": DEFAULT_MODEL, "min_score": 0.0, "set_ents": True},
+    default_config={
+        "model": DEFAULT_MODEL,
+        "min_score": 0.0,
+        "set_ents": True,
+        "skip": [],
+        "lexicon": None,
+    },
     assigns=["doc.ents", "doc.spans"],
 )
 def make_component(
-    nlp: Language, name: str, model: str, min_score: float, set_ents: bool
+    nlp: Language,
+    name: str,
+    model: str,
+    min_score: float,
+    set_ents: bool,
+    skip: list[str],
+    lexicon: str | None,
 ) -> EntityComponent:
     """spaCy's factory. `nlp` is not used, and `EntityComponent` describes the other arguments."""
-    return EntityComponent(name, model, min_score, set_ents)
+    return EntityComponent(name, model, min_score, set_ents, skip, lexicon)

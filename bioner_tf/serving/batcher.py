@@ -3,13 +3,14 @@
 import collections
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import tensorflow as tf
 
-from bioner_tf.model.graph import Found
-from bioner_tf.stages.long_texts import FindInTexts
+from bioner_tf.model.graph import Found, Reading
 from bioner_tf.text.batching import BATCH_CHARACTERS, batch_share
 
 # Requests come in bursts, so a worker pauses, a few times at most, while more keep arriving.
@@ -20,20 +21,20 @@ _MAX_PAUSES = 10
 class _Job(NamedTuple):
     texts: list[str]
     size: int
-    answer: Future[Found]
+    answer: Future[Any]
 
 
-class Batcher:
+class Batcher[Answer: (Found, Reading)]:
     """Stands between many requests' threads and one graph. Its caller bounds how many may wait.
 
     Args:
-        find: the graph, which gives NumPy arrays.
+        find: the graph.
         pool: the threads that call it.
         workers: how many of them there are.
     """
 
-    def __init__(self, find: FindInTexts, pool: Executor, workers: int) -> None:
-        self._find = find
+    def __init__(self, find: Callable[[list[str]], Answer], pool: Executor, workers: int) -> None:
+        self._find: Callable[[list[str]], Answer] = find
         self._pool = pool
         self._workers = workers
         self._waiting: collections.deque[_Job] = collections.deque()
@@ -41,8 +42,8 @@ class Batcher:
         self._counting = threading.Lock()
         self._unanswered = 0  # characters, waiting or running
 
-    def find(self, texts: list[str]) -> Found:
-        """Wait for the entities of these texts alone, with their rows counted from 0.
+    def find(self, texts: list[str]) -> Answer:
+        """Wait for the answer for these texts alone, with their rows counted from 0.
 
         Args:
             texts: about a batch at most, since later requests wait while it runs.
@@ -64,15 +65,14 @@ class Batcher:
             return
         try:
             found = self._find([text for job in jobs for text in job.texts])
+            found = tf.nest.map_structure(np.asarray, found)
         except Exception as error:
             for job in jobs:
                 job.answer.set_exception(error)
             return
         first = 0
         for job in jobs:
-            start, end = np.searchsorted(found.rows, [first, first + len(job.texts)])
-            own = Found(*(column[start:end] for column in found))
-            job.answer.set_result(own._replace(rows=own.rows - first))
+            job.answer.set_result(_rows(found, first, first + len(job.texts)))
             first += len(job.texts)
 
     def _gather(self) -> list[_Job]:
@@ -92,3 +92,12 @@ class Batcher:
                 jobs.append(self._waiting.popleft())
                 size += jobs[-1].size
             return jobs
+
+
+def _rows(answer: Any, first: int, stop: int) -> Any:
+    """The part of a graph's answer that is about the texts from `first` up to `stop`."""
+    if isinstance(answer, Reading):
+        return answer._make(_rows(table, first, stop) for table in answer)
+    start, end = np.searchsorted(answer.rows, [first, stop])
+    own = answer._make(column[start:end] for column in answer)
+    return own._replace(rows=own.rows - first)

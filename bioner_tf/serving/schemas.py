@@ -1,4 +1,4 @@
-"""The body of `POST /tag`, and what the OpenAPI document says of each body."""
+"""The body of `POST /tag`, and what the OpenAPI document says of each request."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
+from bioner_tf.serving.answers import Failure
 from bioner_tf.serving.intake import (
     BODY_SECONDS,
     MAX_BODY_BYTES,
@@ -14,7 +15,7 @@ from bioner_tf.serving.intake import (
     MAX_ROWS,
 )
 
-_EXAMPLE = "IL-2 gene expression requires NF-κB."
+EXAMPLE = "IL-2 gene expression requires NF-κB."
 LIMITS = (
     f"A request may have {MAX_BODY_BYTES:,} bytes and {MAX_ROWS:,} texts or rows, and must arrive "
     f"within {BODY_SECONDS} s. Beyond {MAX_OPEN_REQUESTS} open requests, or {MAX_OPEN_BYTES:,} "
@@ -25,10 +26,23 @@ LIMITS = (
 class TagRequest(BaseModel):
     """The texts to tag."""
 
-    model_config = ConfigDict(strict=True, extra="forbid")
+    model_config = ConfigDict(
+        strict=True, extra="forbid", json_schema_extra={"examples": [{"texts": [EXAMPLE]}]}
+    )
 
-    texts: list[str] = Field(max_length=MAX_ROWS, fail_fast=True, examples=[[_EXAMPLE]])
-    min_score: float = Field(0.0, ge=0, le=1, description="Keep entities at least this probable.")
+    texts: list[str] = Field(
+        max_length=MAX_ROWS, fail_fast=True, description="Each is a document, such as an abstract."
+    )
+    model: str | None = Field(None, description="A name from `GET /models`. By default, its first.")
+    labels: list[str] | None = Field(
+        None,
+        max_length=MAX_ROWS,
+        fail_fast=True,
+        description="Keep only entities of these types, and the relations between them.",
+    )
+    min_score: float = Field(
+        0.0, ge=0, le=1, description="Keep entities and relations at least this probable."
+    )
     ids: list[str | int] | None = Field(
         None,
         max_length=MAX_ROWS,
@@ -46,39 +60,28 @@ class TagRequest(BaseModel):
         return list(map(Document, map(str, ids), self.texts, strict=True))
 
 
-class Entity(BaseModel):
-    """Offsets count code points, and `end` is exclusive."""
-
-    start: int
-    end: int
-    label: str = Field(description="Its type, such as `protein`.")
-    text: str
-    score: float = Field(description="The probability that this exact span has this label.")
-
-
-class TaggedDocument(BaseModel):
-    """A text and what was found in it."""
-
-    id: str = Field(description="The text's given id, or else its position, from 1.")
-    text: str
-    entities: list[Entity]
-
-
-class Failure(BaseModel):
-    """Why a request failed."""
-
-    error: str
-
-
 PREDICT_REQUEST = {
     "type": "object",
     "description": "Give exactly one of `instances` and `inputs`.",
     "properties": {
-        "signature_name": {"type": "string", "default": "serving_default"},
-        "instances": {"type": "array", "items": {}, "minItems": 1, "maxItems": MAX_ROWS},
-        "inputs": {"type": ["array", "object"]},
+        "signature_name": {
+            "type": "string",
+            "default": "serving_default",
+            "description": "One of those in the model's `metadata`.",
+        },
+        "instances": {
+            "type": "array",
+            "items": {},
+            "minItems": 1,
+            "maxItems": MAX_ROWS,
+            "description": "The row form: a text, or an object of named inputs, for each row.",
+        },
+        "inputs": {
+            "type": ["array", "object"],
+            "description": "The column form: a list of texts, or an object with each input's list.",
+        },
     },
-    "examples": [{"instances": [_EXAMPLE]}],
+    "examples": [{"instances": [EXAMPLE]}],
 }
 
 
@@ -93,12 +96,18 @@ def parse_tag_request(body: dict[str, Any]) -> TagRequest:
         raise BionerError(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
 
 
-def documented(request_schema: dict[str, Any]) -> dict[str, Any]:
-    """FastAPI's arguments for a route that reads its own body, which `request_schema` describes."""
+def documented(request_schema: dict[str, Any], example: Any) -> dict[str, Any]:
+    """FastAPI's arguments for a route that reads its own body.
+
+    Args:
+        request_schema: describes that body.
+        example: the route's answer for `EXAMPLE`.
+    """
     content = {"application/json": {"schema": request_schema}}
     return {
         "openapi_extra": {"requestBody": {"required": True, "content": content}},
         "responses": {
+            200: {"content": {"application/json": {"example": example}}},
             "4XX": {"model": Failure, "description": "A bad request, with its cause."},
             503: {"model": Failure, "description": "The server is busy."},
         },

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from bioner_tf.cli.main import main
-from bioner_tf.serving import intake, listener
+from bioner_tf.serving import answers, intake, listener
 from bioner_tf.text.batching import BATCH_CHARACTERS
 
 MODEL = "/v1/models/bioner"
@@ -80,6 +80,19 @@ def test_status_metadata_health_and_docs(url):
     assert "swagger" in (docs := get("/docs").text) and "https://" not in docs
 
 
+def test_the_docs_describe_every_field_and_show_real_answers(url, post):
+    docs = requests.get(f"{url}/openapi.json", timeout=60).json()
+    schemas = list(docs["components"]["schemas"].values())
+    for path in ("/tag", PREDICT):
+        route = docs["paths"][path]["post"]
+        schemas.append(request := route["requestBody"]["content"]["application/json"]["schema"])
+        example = route["responses"]["200"]["content"]["application/json"]["example"]
+        assert post(path, request["examples"][0]).json() == example
+    assert answers.Predictions.model_validate(example).predictions[0].label[0] == "protein"
+    fields = [field for each in schemas for field in each.get("properties", {}).values()]
+    assert len(fields) > 30 and all("description" in field for field in fields)
+
+
 def tokens(**inputs):
     return {"signature_name": "tokens", "inputs": inputs}
 
@@ -97,6 +110,8 @@ def tokens(**inputs):
         ("/tag", {"texts": ["a", 1]}, 400, "texts.1: Input should be a valid string"),
         ("/tag", {"texts": [""] * 10_001}, 400, "at most 10000"),
         ("/tag", {"texts": [], "min_score": float("nan")}, 400, "min_score"),
+        ("/tag", {"texts": [], "labels": ["Gene"]}, 400, "choose from cell_type, protein"),
+        ("/tag", {"texts": [], "model": "pubmed"}, 400, "choose from bioner"),
         ("/tag", {"texts": ["a"], "ids": []}, 400, "0 ids for 1 texts"),
         ("/tag", {"texts": ["a"], "ids": [None]}, 400, "ids.0"),
         (PREDICT, {}, 400, "exactly one"),
