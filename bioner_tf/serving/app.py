@@ -53,7 +53,7 @@ def create_app(export: Export, offers: Sequence[Offer] = ()) -> FastAPI:
         return protocol.reply(export.pad(found, len(texts)), in_rows)
 
     # The examples are this model's own answers.
-    example = schemas.TagRequest(texts=[schemas.EXAMPLE])
+    example = schemas.parse_tag_request({"texts": [schemas.EXAMPLE]})
     tag_docs = schemas.documented(example.model_json_schema(), documents(example))
     predict_docs = schemas.documented(schemas.PREDICT_REQUEST, entities(example.texts, True))
 

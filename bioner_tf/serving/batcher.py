@@ -97,7 +97,7 @@ class Batcher[Answer: (Found, Reading)]:
 def _rows(answer: Any, first: int, stop: int) -> Any:
     """The part of a graph's answer that is about the texts from `first` up to `stop`."""
     if isinstance(answer, Reading):
-        return answer._make(_rows(table, first, stop) for table in answer)
+        return Reading(*(_rows(table, first, stop) for table in answer))
     start, end = np.searchsorted(answer.rows, [first, stop])
     own = answer._make(column[start:end] for column in answer)
     return own._replace(rows=own.rows - first)

@@ -15,22 +15,25 @@ from unittest import mock
 import pytest
 from apache_beam.runners.dataflow.dataflow_runner import DataflowRuntimeException
 
-from bioner_tf import BionerError, Tagger
+from bioner_tf import BionerError
 from bioner_tf.bulk import model, progress, reading, storage, task
 from bioner_tf.cli.main import main
 from bioner_tf.core.documents import Abbreviation, Entity, Relation
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.files.output import locked_folder
 from bioner_tf.files.stored import BUNDLED
+from bioner_tf.model.folder import load_model
+from bioner_tf.stages.chain import Chain
+from bioner_tf.stages.plan import Plan
 
 
 def test_outputs_equal_those_of_tag_from_one_loading(bulk, write_input, out, capsys, monkeypatch):
-    tagger, loads = Tagger.load(), []
-    monkeypatch.setattr(Tagger, "load", lambda folder: loads.append(folder) or tagger)
+    chain, loads = Chain.of(load_model(), Plan()), []
+    monkeypatch.setattr(Chain, "of", lambda model, plan: loads.append(plan) or chain)
     model._load.cache_clear()
     inputs = [write_input("x/a.jsonl"), write_input("y/a.jsonl", 3)]
     status, counts, errors = bulk(*inputs, "--min-score", "0.5")
-    assert (status, errors, loads) == (0, "", [str(BUNDLED)])
+    assert (status, errors, loads) == (0, "", [Plan()])
     assert counts == "files: 2 (0 finished earlier)\nrecords: 5 read = 5 tagged + 0 refused\n"
     expected = set()
     for path in inputs:
