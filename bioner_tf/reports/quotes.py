@@ -4,7 +4,8 @@ So the database sorts and groups short rows, and only the sentences that are sho
 """
 
 import bisect
-import pickle
+import marshal
+import os
 from typing import IO, NamedTuple
 
 from bioner_tf.core.concepts import concept_keys
@@ -16,6 +17,7 @@ _LONGEST_QUOTE = 2 * LONGEST_SENTENCE
 # Scores are kept in thousandths, since sums of whole numbers do not depend on their order.
 CERTAIN = 1_000
 _PLACE_BITS, _DOUBT_BITS = 48, 10
+_LENGTH_BYTES = 4
 
 
 class Source(NamedTuple):
@@ -67,7 +69,7 @@ def rank(place: int, score: int | None, is_blank: bool, leads: bool) -> int:
 
 
 class Quotes:
-    """A store of sentences. Add all of them before reading any.
+    """A store of sentences. Add all of them, and flush the file, before reading any.
 
     Args:
         file: an empty temporary file of this process's own.
@@ -99,7 +101,8 @@ class Quotes:
             for key in concept_keys(entity)
         ]
         place = self._size
-        self._size += self._file.write(pickle.dumps((tuple(source), text, marks)))
+        record = marshal.dumps((tuple(source), text, marks))
+        self._size += self._file.write(len(record).to_bytes(_LENGTH_BYTES) + record)
         return place
 
     def read(self, rank: int) -> Quote:
@@ -110,6 +113,8 @@ class Quotes:
         """
         rest, place = divmod(rank, 1 << _PLACE_BITS)
         doubt = rest % (1 << _DOUBT_BITS)
-        self._file.seek(place)
-        source, text, marks = pickle.load(self._file)
+        # The file's own `read` would fill a whole buffer for each sentence.
+        descriptor = self._file.fileno()
+        length = int.from_bytes(os.pread(descriptor, _LENGTH_BYTES, place))
+        source, text, marks = marshal.loads(os.pread(descriptor, length, place + _LENGTH_BYTES))
         return Quote(place, Source(*source), text, marks, CERTAIN + 1 - doubt if doubt else None)
