@@ -13,6 +13,7 @@ from typing import Any, Self
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.runtime import claim_tensorflow, tagging_threads
+from bioner_tf.core.stage_names import LINK
 from bioner_tf.data.formats.common.options import ReadOptions
 from bioner_tf.data.frames import DataFrame, to_frame
 from bioner_tf.data.given import as_documents
@@ -143,9 +144,10 @@ class Tagger:
             text_column: the column to tag, if not `text` or `abstract`.
             id_column: the column that names each row, if not `id` or `pmid`.
         """
-        return to_frame(
-            self.tag(texts, min_score, labels=labels, text_column=text_column, id_column=id_column)
+        tagged = self.tag(
+            texts, min_score, labels=labels, text_column=text_column, id_column=id_column
         )
+        return to_frame(tagged, is_linked=LINK in self.stages)
 
     def __getstate__(self) -> dict[str, Any]:
         # The copy opens its model when first used: an error while unpickling would hang a Pool.

@@ -43,8 +43,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not all(map(importlib.util.find_spec, ("fastapi_offline", "uvicorn"))):
         raise BionerError('serving needs an extra; in the checkout, run: pip install ".[serve]"')
+    from bioner_tf.lexicon import locate, version_of
     from bioner_tf.serving.listener import is_loopback, listen, make_server, url_of
 
+    if args.lexicon is not None and (lexicon := locate(args.lexicon)):
+        version_of(lexicon)  # A fault in it shows now, and not when a request first needs it.
     # A port that is taken shows before TensorFlow's slow start.
     with listen(args.host, args.port) as listener:
         start_tensorflow()
@@ -59,14 +62,12 @@ def run(args: argparse.Namespace) -> None:
 
 def _open(args: argparse.Namespace) -> tuple[Export, list[Offer]]:
     """The default model's export, and all the models on offer."""
-    from bioner_tf.lexicon import locate
     from bioner_tf.serving.models import Offer
     from bioner_tf.serving.protocol import MODEL_NAME
 
     unnamed = BUNDLED_NAMES[1:] if args.model is None else ()
     others = [name for name in unnamed if BUNDLED_MODELS[name].is_dir()]
     offers = [Offer.of_bundled(name, args.skip, args.lexicon) for name in others]
-    locate(args.lexicon)  # A mistyped folder shows now, and not at some later request.
     # With several models, a lexicon is meant for the one that links, and not for the default.
     export, plan = _export(args.model, args.skip, None if others else args.lexicon)
     is_bundled = not (args.model and find_export(Path(args.model)))

@@ -16,15 +16,16 @@ type DataFrame = pandas.DataFrame
 _METADATA_TYPES = {str: "str", int: "Int64", float: "float64", bool: "boolean"}
 
 
-def to_frame(documents: Iterable[Document]) -> DataFrame:
+def to_frame(documents: Iterable[Document], is_linked: bool = False) -> DataFrame:
     """A row for each entity, with the columns that `bioner tag --to csv` writes.
 
     Args:
         documents: with their entities.
+        is_linked: give the columns `ids` and `name` even if no entity has them.
     """
     import pandas
 
-    table = entity_table(documents)
+    table = entity_table(documents, is_linked)
     # As objects, or a column with gaps would pass through floats.
     frame = pandas.DataFrame(list(table.rows), columns=list(table.columns), dtype=object)
     types = {name: _METADATA_TYPES[kind] for name, kind in table.columns.items()}

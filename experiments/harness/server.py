@@ -26,10 +26,13 @@ def running_server(model: str | None) -> Iterator[Server]:
         assert process.stderr
         relay = threading.Thread(target=shutil.copyfileobj, args=(process.stderr, sys.stderr))
         try:
-            line = process.stderr.readline().strip()
+            line = url = ""
+            for line in process.stderr:  # A note, such as that there is no lexicon, may come first.
+                if url := line.partition("serving on ")[2].strip():
+                    break
             relay.start()
-            if not (url := line.partition("serving on ")[2]):
-                raise BionerError(f"the server did not start: {line}")
+            if not url:
+                raise BionerError(f"the server did not start: {line.strip()}")
             yield Server(url, process.pid)
         finally:
             process.terminate()

@@ -89,6 +89,17 @@ def test_a_model_with_parts_and_a_lexicon_may_be_urls(
     assert document.entities[0].ids == ("my:1",)
 
 
+@pytest.mark.usefixtures("stub_tagger")
+def test_a_receipt_of_version_2_still_counts(bulk, write_input, out):
+    bulk(path := write_input("a.jsonl"))
+    (receipt,) = out.glob(".receipts/*.json")
+    record = json.loads(receipt.read_bytes()) | {"format_version": 2}
+    for key in ("skip", "labels", "lexicon"):
+        del record["made_from"][key]
+    receipt.write_text(json.dumps(record))
+    assert "(1 finished earlier)" in bulk(path)[1]
+
+
 def test_a_wrong_label_stops_the_job_before_it_starts(bulk, write_input, out):
     status, _, errors = bulk(write_input("a.jsonl"), "--labels=Gene")
     assert status == 1 and "no label 'Gene'; choose from DNA, " in errors

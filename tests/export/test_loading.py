@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -68,3 +69,10 @@ def test_a_path_that_tensorflow_takes_for_a_pattern_is_named(export_folder, tmp_
     (tmp_path / "run[1]").symlink_to(export_folder)
     with pytest.raises(BionerError, match="cannot load from a path with"):
         Export(tmp_path / "run[1]")
+
+
+def test_an_export_of_version_1_has_no_later_stages(copy, export):
+    manifest = {"format_version": 1, "labels": export.labels}
+    (copy / "assets.extra/bioner.json").write_text(json.dumps(manifest))
+    earlier = Export(copy)
+    assert (earlier.labels, earlier.stages, earlier.parts) == (export.labels, (), {})

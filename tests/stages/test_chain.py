@@ -18,6 +18,7 @@ from bioner_tf.cli.main import main
 from bioner_tf.core.concepts import concept_keys
 from bioner_tf.core.stage_names import STAGES
 from bioner_tf.data.formats import read_inputs, to_json, write_documents
+from bioner_tf.export import accelerator
 from bioner_tf.export.loading import Export
 from bioner_tf.export.writing import export_model
 from bioner_tf.files.stored import BUNDLED_MODELS
@@ -97,6 +98,7 @@ def test_each_stage_adds_its_part(tagger):
     assert not (empty.entities or empty.relations)
     row = tagger.tag_frame(TEXTS, labels="PROTEIN").iloc[0]
     assert (row["text"], row["ids"], row["name"]) == ("IL-2", "my:1", "interleukin 2")
+    assert list(tagger.tag_frame([]).columns) == list(row.index)
 
 
 def test_a_filter_only_leaves_things_out(tagger):
@@ -216,7 +218,8 @@ def post(url, **body):
     return requests.post(f"{url}/tag", json={"texts": TEXTS, **body}, timeout=60)
 
 
-def test_an_export_is_served_with_its_whole_chain(tagger, folder, lexicon, tmp_path):
+def test_an_export_is_served_with_its_whole_chain(tagger, folder, lexicon, tmp_path, monkeypatch):
+    monkeypatch.setattr(accelerator, "CHARACTERS", {})  # Tracing those signatures takes long.
     export = Export(export_model(load_model(folder), tmp_path / "export"))
     shutil.rmtree(tmp_path / "export")
     offer = Offer.of_export("whole", export, Plan.of(export.stages, lexicon=lexicon))

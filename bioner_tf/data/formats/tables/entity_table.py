@@ -11,7 +11,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common.losses import unheld
 
 COLUMNS = {"id": str, "start": int, "end": int, "label": str, "text": str, "score": float}
-# These appear only if some entity has them.
+# These appear only if some entity has them, or if the caller knows that one could.
 _LINK_COLUMNS = ("ids", "name")
 _BYTES_IN_MEMORY = 1 << 22
 _LARGEST_EXACT_INTEGER = 2**53  # Spreadsheets and float columns would round a larger one.
@@ -31,7 +31,7 @@ class EntityTable(NamedTuple):
     is_ascii: bool
 
 
-def entity_table(documents: Iterable[Document]) -> EntityTable:
+def entity_table(documents: Iterable[Document], is_linked: bool = False) -> EntityTable:
     """Tabulate entities: `id`, `start`, `end`, `label`, `text`, `score`, then the metadata.
 
     The last document may bring a new column, so all are read first, and their rows wait in a
@@ -41,9 +41,10 @@ def entity_table(documents: Iterable[Document]) -> EntityTable:
 
     Args:
         documents: with their entities.
+        is_linked: give the columns `ids` and `name` even if no entity has them.
     """
     spool = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 (`_rows` closes it)
-    types: dict[str, set[type]] = {}
+    types: dict[str, set[type]] = {name: {str} for name in _LINK_COLUMNS if is_linked}
     is_ascii, fault = True, None
     try:
         for document in documents:
