@@ -13,7 +13,7 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.core.progress import progress_bars
 from bioner_tf.files.drafts import DRAFT_NAME
 from bioner_tf.files.output import locked_folder, refuse_read_only
-from bioner_tf.lexicon import index, spelling
+from bioner_tf.lexicon import index, lending, spelling
 from bioner_tf.lexicon.concept import Concept
 from bioner_tf.lexicon.folder import FILE, write_sections
 from bioner_tf.lexicon.sources.reading import Source, read_source
@@ -47,10 +47,16 @@ def build_lexicon(sources: Iterable[Source], folder: Path) -> dict[str, int]:
                 size = source.path.stat().st_size
                 task = bars.add_task(f"reading {source.path.name}", total=size)
                 concepts = read_source(source, functools.partial(bars.wrap_file, task_id=task))
-                if not sum(builder.add(concept, source.is_own) for concept in concepts):
+                if not builder.add_all(concepts, source.is_own):
                     raise BionerError("holds no concepts; check it, or leave it out", source.path)
             bars.add_task("indexing", total=None)
-            counts = builder.counts()
+            builder.lend()
+            if not any((counts := builder.counts()).values()):
+                raise BionerError(
+                    "this only adds names to MeSH's concepts; name MeSH's files too, or give "
+                    "it as LABEL=FILE to link to its own identifiers",
+                    files[0].path,
+                )
             about = {
                 "labels": counts,
                 "taxa": builder.covered_taxa(),
@@ -70,8 +76,37 @@ class _Builder:
         self._taxa, self._name_counts, self._is_minor = array("I"), bytearray(), bytearray()
         self._keys: list[str] = []
         self._postings = array("Q")
+        self._lenders: list[Concept] = []
 
-    def add(self, concept: Concept, is_own: bool) -> bool:
+    def add_all(self, concepts: Iterable[Concept], is_own: bool) -> int:
+        count = 0
+        for concept in concepts:
+            count += 1
+            if concept.lends:
+                self._lenders.append(concept)
+            else:
+                self._add(concept, is_own)
+        return count
+
+    def lend(self) -> None:
+        """This comes last, so that the order of the files does not matter."""
+        # A lender that has nothing but its name would add nothing to a namesake.
+        lenders = [each for each in self._lenders if each.same_as or each.synonyms or each.loose]
+        keys = [
+            self._prefixes.get(each.label, "") + spelling.squeeze(spelling.tokens(each.name))
+            for each in lenders
+        ]
+        namesakes: dict[str, set[int]] = {key: set() for key in keys}
+        for key, posting in zip(self._keys, self._postings, strict=True):
+            if key in namesakes and posting & index.SQUEEZED and not posting & index.OWN:
+                namesakes[key].add(posting >> index.CONCEPT_SHIFT)
+        for lender, key in zip(lenders, keys, strict=True):
+            ids = [self._records[each].decode().partition("\t")[0] for each in namesakes[key]]
+            for concept in lending.lent(lender, ids):
+                self._add(concept, is_own=False)
+        self._lenders.clear()
+
+    def _add(self, concept: Concept, is_own: bool) -> None:
         label = concept.label
         if label not in self._numbers:
             self._numbers[label], self._prefixes[label] = {}, index.key_prefix(len(self._numbers))
@@ -92,7 +127,6 @@ class _Builder:
             if 0 < len(name) <= _LONGEST_NAME or is_own:
                 self._add_name(name.strip(), label, base | mark)
         self._name_counts[number] = min(255, self._name_counts[number] + len(marks))
-        return True
 
     def _add_name(self, name: str, label: str, posting: int) -> None:
         if not (parts := spelling.tokens(name)):

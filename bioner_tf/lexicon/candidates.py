@@ -52,25 +52,58 @@ def near_candidates(known: Known, name: str) -> Candidates:
         known: the names of its type.
         name: a mention that has no exact candidate.
     """
-    found: Candidates = {}
-    for attempts in near.rounds(known, name):
-        for key, change in attempts:
-            counts = known.bagged.get(key) or known.squeezed.get(key)
-            if not (counts or known.postings(key)):
-                continue
-            hits: Candidates = {}
-            _add_lexicon(hits, known, key, key, -1)
-            if counts:
-                _add_learnt(hits, counts, "seen")
-            hits.pop((), None)
-            for ids, clues in hits.items():
-                if ids not in found:
-                    found[ids] = [*near.describe(change), *map("near, ".__add__, clues)]
-                elif found[ids][-1] != _SEVERAL_WAYS:
-                    found[ids].append(_SEVERAL_WAYS)
-        if found:
-            break
+    found = next(filter(None, (tried(known, each) for each in near.rounds(known, name))), {})
+    stems = known.stems(name)
+    for stem in stems:
+        for curie, share in known.lessons.pointers.get(stem, {}).items():
+            clues = found.setdefault((curie,), ["only a word points to it"])
+            clues.append(f"a word points to it {share}/5 of the time")
+    for ids, clues in found.items():
+        clues += shared_words(known, stems, ids)
     return found
+
+
+def tried(known: Known, attempts: near.Attempts) -> Candidates:
+    """The concepts that some changed names lead to.
+
+    Args:
+        known: the names of their type.
+        attempts: from `near.py`.
+    """
+    found: Candidates = {}
+    for key, change in attempts:
+        counts = known.bagged.get(key) or known.squeezed.get(key)
+        if not (counts or known.postings(key)):
+            continue
+        hits: Candidates = {}
+        _add_lexicon(hits, known, key, key, -1)
+        if counts:
+            _add_learnt(hits, counts, "seen")
+        hits.pop((), None)
+        for ids, clues in hits.items():
+            if ids not in found:
+                found[ids] = [*near.describe(change), *map("near, ".__add__, clues)]
+            elif found[ids][-1] != _SEVERAL_WAYS:
+                found[ids].append(_SEVERAL_WAYS)
+    return found
+
+
+def shared_words(known: Known, stems: frozenset[str], ids: Ids) -> list[str]:
+    """Clues of how well a mention's words fit a concept's.
+
+    Args:
+        known: the names of its type.
+        stems: the mention's.
+        ids: the concept, or several.
+    """
+    named, used = known.words_of(ids[0])
+    for curie in ids[1:]:
+        used |= known.words_of(curie)[1]
+    strange, missing = min(len(stems - used), 3), min(len(named - stems), 3)
+    return [
+        f"{4 * len(stems & used) // max(len(stems), 1)}/4 of the words are the concept's",
+        f"{strange} strange words, {missing} missing",
+    ]
 
 
 def first_of_family(known: Known, name: str) -> Candidates:

@@ -1,6 +1,6 @@
 """One entry of a vocabulary, as every reader gives it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -16,6 +16,7 @@ class Concept(NamedTuple):
         taxon: a gene's or a cell line's species, by its number in NCBI Taxonomy. 0 is unknown.
         is_minor: whether texts seldom mean it: a pseudogene, a genus, a supplementary record.
         same_as: its identifiers in other vocabularies.
+        lends: it is of a helping vocabulary. See `lending.py`.
     """
 
     id: str
@@ -26,22 +27,4 @@ class Concept(NamedTuple):
     taxon: int = 0
     is_minor: bool = False
     same_as: Sequence[str] = ()
-
-
-def lent(concepts: Iterable[Concept]) -> Iterator[Concept]:
-    """A helping vocabulary's names, under the identifiers that linking gives.
-
-    Mondo's "breast carcinoma" becomes a name of MeSH's Breast Neoplasms. A disease that MeSH lacks
-    becomes a concept under its OMIM number, and one that both lack is of no use.
-
-    Args:
-        concepts: of Mondo, ChEBI or HGNC, or MeSH's organisms.
-    """
-    for concept in concepts:
-        prefix = {"Gene": "ncbigene:", "Species": "ncbitaxon:"}.get(concept.label, "mesh:")
-        if targets := [each for each in concept.same_as if each.startswith(prefix)]:
-            names = (concept.name, *concept.synonyms, *concept.loose)
-            yield from (Concept(each, concept.label, "", loose=names) for each in targets)
-        elif concept.label == "Disease":
-            omim = [each for each in concept.same_as if each.startswith("omim:")]
-            yield from (concept._replace(id=each, is_minor=True) for each in omim[:1])
+    lends: bool = False

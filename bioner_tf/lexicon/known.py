@@ -42,6 +42,7 @@ class Known:
         squeezed: how often the corpora gave which identifiers to the mentions with this key.
         bagged: the same by the other key.
         facts: gives the `Facts` of an identifier.
+        words_of: gives the stems of an identifier's name, and those with all its mentions' added.
     """
 
     def __init__(self, label: str, lessons: Lessons, lexicon: Lexicon | None) -> None:
@@ -51,10 +52,12 @@ class Known:
         self.squeezed: dict[str, dict[str, int]] = {}
         self.bagged: dict[str, dict[str, int]] = {}
         self.mentions: dict[str, Counter[str]] = defaultdict(Counter)
+        self._stems: dict[str, list[str]] = {}
         for name, counts in lessons.names.items():
             parts = spelling.tokens(name)
             by_key = self.squeezed.setdefault(spelling.squeeze(parts), {})
-            by_bag = self.bagged.setdefault(spelling.bag(spelling.words(parts, label)), {})
+            self._stems[name] = stems = spelling.words(parts, label)
+            by_bag = self.bagged.setdefault(spelling.bag(stems), {})
             for ids, count in counts.items():
                 by_key[ids] = by_key.get(ids, 0) + count
                 by_bag[ids] = by_bag.get(ids, 0) + count
@@ -63,11 +66,20 @@ class Known:
         for table in (self.squeezed, self.bagged):
             table.pop("", None)
         self.facts = functools.lru_cache(_REMEMBERED_CONCEPTS)(self._facts)
+        self.words_of = functools.lru_cache(_REMEMBERED_CONCEPTS)(self._words_of)
         self.identifier = functools.lru_cache(_REMEMBERED_CONCEPTS)(self._identifier)
 
     def postings(self, key: str) -> Sequence[int]:
         """What the lexicon lists under `key`. See `index.py`."""
         return self.lexicon.find(self._prefix + key) if self.lexicon else ()
+
+    def stems(self, name: str) -> frozenset[str]:
+        """The stems of the words that matter in `name`."""
+        return frozenset(spelling.words(spelling.tokens(name), self.label))
+
+    def _words_of(self, curie: str) -> tuple[frozenset[str], frozenset[str]]:
+        own = self.stems(self.facts(curie).name)
+        return own, own.union(*(self._stems[name] for name in self.mentions.get(curie, ())))
 
     def _identifier(self, number: int) -> str:
         assert self.lexicon

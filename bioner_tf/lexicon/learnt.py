@@ -26,6 +26,8 @@ class Lessons:
         taxa: for each gene, the species that its documents speak of, the likeliest first.
         swaps: for a word's stem, those that stand in its place in other names of a concept.
         additions: stems that a mention often lacks, such as that of "disease".
+        pointers: for a word's stem, the concepts that many names with it stand for, each with its
+            share of those names, in fifths.
         weights: of each clue, where a lexicon is used.
         weights_alone: of each clue, without a lexicon.
     """
@@ -34,6 +36,7 @@ class Lessons:
     taxa: dict[str, list[int]] = field(default_factory=dict)
     swaps: dict[str, list[str]] = field(default_factory=dict)
     additions: list[str] = field(default_factory=list)
+    pointers: dict[str, dict[str, int]] = field(default_factory=dict)
     weights: Weights = field(default_factory=dict)
     weights_alone: Weights = field(default_factory=dict)
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from bioner_tf.core.documents import Document, Entity, Offsets
 from bioner_tf.core.labels import pubmed_label
-from bioner_tf.lexicon import short_forms, variants
+from bioner_tf.lexicon import relatives, short_forms, variants
 from bioner_tf.lexicon.index import Lexicon
 from bioner_tf.lexicon.known import Known
 from bioner_tf.lexicon.learnt import Ids, Learnt, Lessons
-from bioner_tf.lexicon.ranking import AGREES, NONE, Option, Ranker, Ranking, choose
+from bioner_tf.lexicon.ranking import NONE, Option, Ranker, Ranking, choose
 from bioner_tf.lexicon.species_context import Mention, SpeciesContext
 
 # No name is longer, and so no mention can fill the caches or cost much time.
@@ -131,7 +131,7 @@ class Linker:
         }
         defined = short_forms.defined_forms(definitions)
         species: list[Mention] = []
-        cell_lines: set[int] = set()
+        cell_lines: list[int] = []
         for label in sorted(by_label, key="Gene".__eq__):  # Genes wait for the species.
             ranker, mentions = self._ranker(label), by_label[label]
             if not (ranker.known.lexicon or ranker.known.lessons.names):
@@ -144,34 +144,31 @@ class Linker:
                 names[forms] = names[forms] + entities if forms in names else entities
             parts = [(own, each) for forms, own in names.items() for each in ranker.rank(*forms)]
             if label == "Gene":
-                context = SpeciesContext(document, sorted(species), mentions, cell_lines)
+                context = SpeciesContext(
+                    document,
+                    sorted(species),
+                    mentions,
+                    cell_lines,
+                    [t for _, each in parts for t in each.spelled],
+                )
                 yield from _gene_questions(ranker, parts, context)
                 continue
             for question in _plain_questions(ranker, parts):
                 yield question
-                if question.answer and label == "CellLine":
-                    cell_lines.add(question.answer.taxon)
+                if label == "CellLine":
+                    taxon = question.answer.taxon if question.answer else 0
+                    cell_lines += [taxon] * len(question.entities)
                 elif question.answer and label == "Species" and "Gene" in by_label:
                     number = question.answer.ids[0].removeprefix(_TAXON_PREFIX)
                     if number.isdecimal():
                         species += [Mention(e.start, e.end, int(number)) for e in question.entities]
 
 
-def _agreement(parts: list[tuple[list[Entity], Ranking]]) -> Iterator[list[tuple[str, ...]]]:
-    """For each option of each name, whether it is the best option of another name."""
-    best: dict[Ids, int] = {}
-    for _, (options, _) in parts:
-        best[options[0].ids] = best.get(options[0].ids, 0) + 1
-    best.pop((), None)
-    for _, (options, _) in parts:
-        first = options[0]
-        yield [(AGREES,) if best.get(each.ids, 0) > (each is first) else () for each in options]
-
-
 def _plain_questions(
     ranker: Ranker, parts: list[tuple[list[Entity], Ranking]]
 ) -> Iterator[Question]:
-    for (entities, (options, answer)), clues in zip(parts, _agreement(parts), strict=True):
+    agreement = relatives.agreement([ranking for _, ranking in parts])
+    for (entities, (options, answer, *_)), clues in zip(parts, agreement, strict=True):
         if any(clues):
             answer = _choice(ranker, options, clues)
         yield Question(ranker.known.label, entities, options, clues, answer)
@@ -179,11 +176,14 @@ def _plain_questions(
 
 def _gene_questions(
     ranker: Ranker, parts: list[tuple[list[Entity], Ranking]], context: SpeciesContext
-) -> Iterator[Question]:
+) -> list[Question]:
     lexicon = ranker.known.lexicon
     is_covered = lexicon is not None and context.focus in lexicon.taxa
     without_focus = (f"{NONE}: no gene of the focus{', though it is covered' * is_covered}",)
-    for (entities, (options, _)), agreed in zip(parts, _agreement(parts), strict=True):
+    agreement = relatives.agreement([ranking for _, ranking in parts])
+    questions, rankings = [], []
+    for (entities, ranking), agreed in zip(parts, agreement, strict=True):
+        options = ranking.options
         has_focus = context.focus in [each.taxon for each in options]
         for mentions, nearby in context.groups(entities):
             clues = [
@@ -192,7 +192,14 @@ def _gene_questions(
                 else without_focus * (not has_focus)
                 for each, own in zip(options, agreed, strict=True)
             ]
-            yield Question("Gene", mentions, options, clues, _choice(ranker, options, clues))
+            answer = _choice(ranker, options, clues)
+            questions.append(Question("Gene", mentions, options, clues, answer))
+            rankings.append(ranking)
+    answers = relatives.with_families(rankings, [each.answer for each in questions])
+    return [
+        each if answer is each.answer else each._replace(answer=answer)
+        for each, answer in zip(questions, answers, strict=True)
+    ]
 
 
 def _choice(

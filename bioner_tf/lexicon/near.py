@@ -76,6 +76,12 @@ def rounds(known: Known, name: str) -> Iterator[Attempts]:
         yield _shortened(known, parts, stems)
 
 
+def salts(name: str) -> Attempts:
+    """The keys of a drug's usual salts."""
+    if name.isalpha() and len(name) > _SHORTEST_ROOT:
+        yield from ((name.lower() + salt, ("as a salt", [], "", 1)) for salt in _SALTS)
+
+
 def describe(change: Change) -> list[str]:
     """The clues that a change gives."""
     how, dropped, added, kept = change
@@ -101,6 +107,8 @@ def _rewritten(name: str, label: str) -> Attempts:
         )
     if name.endswith("s"):
         texts.append(("singular", name[:-1]))
+    if label == "Chemical":
+        yield from salts(name)
     for how, text in texts:
         if text != name:
             parts = tokens(text)
@@ -125,8 +133,6 @@ def _one_word_changed(known: Known, parts: list[str], stems: list[str]) -> Attem
         yield bag([*stems, addition]), ("added", [], addition, count)
         if label == "Gene":
             yield squeeze([*parts, addition]), ("appended", [], addition, count)
-    if label == "Chemical" and count == 1 and len(parts[0]) > _SHORTEST_ROOT:
-        yield from ((parts[0] + salt, ("as a salt", [], "", 1)) for salt in _SALTS)
 
 
 def _one_letter_changed(known: Known, word: str) -> Attempts:

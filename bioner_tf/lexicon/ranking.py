@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
-from bioner_tf.lexicon import candidates, coordination
+from bioner_tf.lexicon import candidates, coordination, spelling
 from bioner_tf.lexicon.candidates import Candidates, step
 from bioner_tf.lexicon.known import Known
 from bioner_tf.lexicon.learnt import Ids, Weights
@@ -57,10 +57,14 @@ class Ranking(NamedTuple):
     Args:
         options: the best first.
         choice: the one that is given unless the document says otherwise.
+        keys: of its long and short form, from `spelling.squeeze`.
+        spelled: the species that have a gene whose symbol is spelled just so.
     """
 
     options: tuple[Option, ...]
     choice: Option | None
+    keys: tuple[str, ...]
+    spelled: tuple[int, ...]
 
 
 def choose(options: Sequence[Option], scores: Sequence[float]) -> Option | None:
@@ -117,8 +121,14 @@ class Ranker:
             found = candidates.first_of_family(known, name) | found
         found = self._extended(found)
         if short:
-            found = _merged(found, self._extended(by_short), f"{how}, long form {match}")
-        return (self._ranking(found, name),)
+            by_short = self._extended(by_short)
+            alone = by_short.keys() - found.keys() - {()}
+            found = _merged(found, by_short, f"{how}, long form {match}")
+            stems, shape = known.stems(name), _shape(short)
+            for ids in alone:
+                shared = candidates.shared_words(known, stems, ids)
+                found[ids] += (f"only the short form, {clue}" for clue in (*shared, shape))
+        return (self._ranking(found, name, short),)
 
     def _extended(self, found: Candidates) -> Candidates:
         return self._orthologues.extend(found) if self._orthologues and found else found
@@ -133,7 +143,7 @@ class Ranker:
             return []
         return [(text, found or candidates.near_candidates(known, text)) for text, found in parts]
 
-    def _ranking(self, found: Candidates, name: str) -> Ranking:
+    def _ranking(self, found: Candidates, name: str, short: str = "") -> Ranking:
         shape = _shape(name)
         # What the user's own table says is not for the model to doubt.
         if own := {ids: clues for ids, clues in found.items() if candidates.OWN in clues}:
@@ -149,7 +159,23 @@ class Ranker:
                 for place, each in enumerate(options)
                 if not each.ids or (each.score > least and place < _MOST_OPTIONS)
             ]
-        return Ranking(tuple(options), choose(options, [each.score for each in options]))
+        choice = choose(options, [each.score for each in options])
+        keys = tuple(spelling.squeeze(spelling.tokens(each)) for each in (name, short) if each)
+        spelled = (
+            tuple(
+                {
+                    each.taxon
+                    for each in options
+                    if each.name in (name, short)
+                    and each.ids
+                    and self.known.facts(each.ids[0]).names
+                }
+                - {0}
+            )
+            if self._orthologues and self.known.lexicon
+            else ()
+        )
+        return Ranking(tuple(options), choice, keys, spelled)
 
     def _option(self, ids: Ids, clues: list[str], shape: str) -> Option:
         name, taxon = "", 0
@@ -181,6 +207,8 @@ def _merged(by_long: Candidates, by_short: Candidates, how: str) -> Candidates:
         else:
             merged[ids] = ["only the short form", f"only the short form, {how}"]
         merged[ids] += map("short form, ".__add__, clues)
+        if ids not in by_long and how.endswith(" known"):
+            merged[ids] += map("against the long form, ".__add__, clues)
         if candidates.OWN in clues and not by_long:
             merged[ids].append(candidates.OWN)
     merged[()] = [*by_long.get((), ()), f"{NONE}: {how}"]

@@ -7,6 +7,12 @@ _WORD = re.compile(r"[^\W_]+")
 _SHORT_GENUS = re.compile(r"([A-Z][a-z]?)(?:\. ?| )([a-z]{2,}.*)")
 _GUESSED_LABELS = ("Disease", "Chemical", "Species")
 _LONGEST_GUESSED = 5
+_ION = re.compile(r"([A-Z][a-z]?)(?: ?\(?(?:\d?[-+]|\+\+|I{1,3}|IV|VI)\)?)?")
+_SYMBOLS = """Ag silver, Al aluminum, As arsenic, Au gold, Ba barium, Ca calcium, Cd cadmium,
+    Cl chloride, Co cobalt, Cr chromium, Cu copper, Fe iron, Gd gadolinium, Hg mercury, K potassium,
+    Li lithium, Mg magnesium, Mn manganese, Na sodium, Ni nickel, Pb lead, Pt platinum, Se selenium,
+    Sr strontium, Ti titanium, Zn zinc"""
+_ELEMENTS = dict(map(str.split, _SYMBOLS.split(",")))
 # Each short name is compared with each other name, which a whole book has too many of.
 _MOST_NAMES_TO_GUESS_FROM = 100
 
@@ -32,7 +38,7 @@ def forms_of(
     """The forms of a mention that is not itself defined.
 
     Args:
-        text: the mention, such as "AT deficiency", "S. aureus" or "UA".
+        text: the mention, such as "AT deficiency", "S. aureus", "Ca2+" or "UA".
         label: its type.
         others: the document's mentions of that type.
         definitions: each short form's long form.
@@ -42,6 +48,8 @@ def forms_of(
         if short := next(filter(definitions.__contains__, words), None):
             full = _WORD.sub(lambda word: definitions[short] if word[0] == short else word[0], text)
             return (full, text, "contained")
+    if label == "Chemical" and (ion := _ION.fullmatch(text)) and ion[1] in _ELEMENTS:
+        return _ELEMENTS[ion[1]], "", ""
     if label not in _GUESSED_LABELS or len(others) > _MOST_NAMES_TO_GUESS_FROM:
         return text, "", ""
     if label == "Species" and (found := _SHORT_GENUS.fullmatch(text)):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bioner_tf.core.documents import Document, Entity
 
 HUMAN, MOUSE, RAT = 9606, 10090, 10116
+CELL_LINE = "species: that of a cell line"
 _YEAST = 559292
 _WORDS = {
     HUMAN: "human humans patient patients women men",
@@ -55,6 +56,11 @@ _CUES = (
     "cancer",
     "embryo",
     "model",
+    "C57",
+    "mutant",
+    "progenitor",
+    "in vivo",
+    "polymorphism",
 )
 
 type _Nearby = dict[int, tuple[str, ...]]
@@ -102,6 +108,7 @@ class SpeciesContext:
         mentions: list[Mention],
         names: Iterable[str],
         cell_lines: Collection[int],
+        spelled: Iterable[int],
     ) -> None:
         text = document.text
         self._mentions = [
@@ -125,7 +132,8 @@ class SpeciesContext:
         titled = sum(name.istitle() for name in symbols)
         self._case = "none" if not titled else "most" if 2 * titled >= len(symbols) else "some"
         self._cell_lines = cell_lines
-        self._cues = [cue for cue in _CUES if cue in text] if self._counts.keys() - {HUMAN} else []
+        self._spelled = Counter(spelled)
+        self._cues = [cue for cue in _CUES if cue in text]
         self._clues: dict[int, tuple[str, ...]] = {}
 
     def clues(self, taxon: int) -> tuple[str, ...]:
@@ -138,8 +146,14 @@ class SpeciesContext:
         kind = {HUMAN: "human", MOUSE: "rodent", RAT: "rodent", 0: "unknown"}.get(taxon, "other")
         clues = [f"{kind}, genes in title case: {self._case}"]
         if self._cell_lines:
-            is_own = taxon in self._cell_lines
-            clues.append("a cell line's species" if is_own else f"{kind}, with cell lines")
+            clues.append(f"{kind}, with cell lines")
+            clues.append(f"{kind}, with cell lines {min(len(self._cell_lines) // 2, 3)}")
+            clues += [CELL_LINE] * (taxon != 0 and taxon in self._cell_lines)
+        if votes := self._spelled[taxon]:
+            clues.append(f"{kind}, {min(votes, 4)} symbols spelled so")
+            clues.append(f"species: {3 * votes // self._spelled.total()}/3 of the symbols")
+        if not self._counts[taxon] and taxon in (HUMAN, MOUSE):
+            clues += (f"{kind} not named, with {cue!r}" for cue in self._cues)
         if not self._counts:
             return (*clues, f"{'mouse' if taxon == MOUSE else kind}, no species named")
         if not (count := self._counts[taxon]):

@@ -185,6 +185,7 @@ def _in_prose(mention: str) -> Variant | None:
 
 
 def _substitution(level: str, old: str, at: str, new: str) -> Variant:
+    at = at.removeprefix("+")
     name = f"p.{old}{at}{new}" if level == "p" else f"{level}.{at}{old}>{new}"
     return Variant(f"tmvar:{level}|SUB|{old}|{at}|{new}", name)
 

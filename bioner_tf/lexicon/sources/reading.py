@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common import streams
 from bioner_tf.data.formats.tables.workbook_size import refuse_oversized
-from bioner_tf.lexicon.concept import Concept, lent
+from bioner_tf.lexicon.concept import Concept
 from bioner_tf.lexicon.sources import cellosaurus, genes, mesh, obo, table, taxonomy
 
 _TAR_MARK = slice(257, 262)
@@ -23,7 +23,8 @@ _GENE_INFO = re.compile(r"\s*(?:#tax_id\t|#Format: tax_id|\d+\t\d+(?:\t[^\t\n]*)
 _TAXONOMY = re.compile(r"\s*\d+\t\|\t")
 _CELLOSAURUS = re.compile(r"^AC   CVCL_|^ +Description: Cellosaurus", re.MULTILINE)
 _OBO = re.compile(r"^(?:format-version:|\[Term\])", re.MULTILINE)
-_MONDO = re.compile(r"^(?:ontology: mondo|id: MONDO:)", re.MULTILINE)
+_LENDER = re.compile(r"^(?:ontology:|id:) (mondo|chebi)\b", re.MULTILINE | re.IGNORECASE)
+_LENDS_TO = {"mondo": "Disease", "chebi": "Chemical"}
 
 
 class Source(NamedTuple):
@@ -32,7 +33,7 @@ class Source(NamedTuple):
     Args:
         path: the file, which may be compressed.
         label: the type of its concepts. The publishers' files need none.
-        lends: its names go to the concepts that it refers to. See `concept.lent`.
+        lends: its names go to the concepts that it refers to. See `lending.py`.
         is_own: the user chose it, so its names come before the publishers' and the model's.
     """
 
@@ -62,7 +63,7 @@ def read_source(
             concepts = _text(streams.as_utf8(content, name), name, source.label)
         if source.label:
             concepts = _only(concepts, source.label)
-        yield from lent(concepts) if source.lends else concepts
+        yield from _lending(concepts) if source.lends else concepts
 
 
 def _only(concepts: Iterator[Concept], label: str) -> Iterator[Concept]:
@@ -92,7 +93,13 @@ def _text(content: streams.Content, name: str, label: str | None) -> Iterator[Co
         return concepts if label else _needs_label(name)
     if label:
         return obo.read(lines, name, label)
-    return lent(obo.read(lines, name, "Disease")) if _MONDO.search(head) else _needs_label(name)
+    if found := _LENDER.search(head):
+        return _lending(obo.read(lines, name, _LENDS_TO[found[1].lower()]))
+    return _needs_label(name)
+
+
+def _lending(concepts: Iterator[Concept]) -> Iterator[Concept]:
+    return (concept._replace(lends=True) for concept in concepts)
 
 
 def _needs_label(name: str) -> Iterator[Concept]:

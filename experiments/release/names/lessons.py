@@ -73,7 +73,27 @@ def count(label: str, taught: Sequence[Example], synonyms: Mapping[str, set[str]
                 names[text][" ".join(ids)] += example.weight
     swaps, additions = _varying_words(label, names, synonyms)
     taxa = _taxa(taught) if label == "Gene" else {}
-    return Lessons({text: dict(each) for text, each in names.items()}, taxa, swaps, additions)
+    pointers = _pointers(label, names) if label == "Disease" else {}
+    counts = {text: dict(each) for text, each in names.items()}
+    return Lessons(counts, taxa, swaps, additions, pointers)
+
+
+def _pointers(label: str, names: Mapping[str, Counter[str]]) -> dict[str, dict[str, int]]:
+    """Whatever else they say, most names with "tubular" stand for Kidney Diseases."""
+    bags: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for text, counts in names.items():
+        bags[tuple(sorted(set(spelling.words(spelling.tokens(text), label))))].update(counts)
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for stems, counts in bags.items():
+        for stem in stems:
+            votes[stem][counts.most_common(1)[0][0]] += 1
+    pointers: dict[str, dict[str, int]] = defaultdict(dict)
+    for stem, counts in votes.items():
+        for ids, times in counts.most_common(2):
+            share = 5 * times // (counts.total() + 1)
+            if share and len(stem) > 2 and len(ids.split()) == 1:
+                pointers[stem][ids] = share
+    return dict(pointers)
 
 
 def _taxa(taught: Sequence[Example]) -> dict[str, list[int]]:

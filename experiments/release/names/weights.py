@@ -10,12 +10,24 @@ from scipy import optimize, sparse
 
 from bioner_tf.lexicon.learnt import Weights
 from bioner_tf.lexicon.linker import Linker
+from bioner_tf.lexicon.species_context import CELL_LINE
 from bioner_tf.stages.abbreviations import long_forms
 from experiments.release.names.lessons import Example, proper_ids
 
 FOLDS = 8
-_PENALTY = 2.0
+_PENALTY = 5.0
 _LEAST_CASES_OF_A_CLUE = 2
+# Where a weight starts from, for clues that the corpora show too seldom. The others start from 0.
+_SAFE_CHANGES = (
+    *("as a salt", "as an acid", "as an ion", "as a class of agents", "as a deficiency"),
+    *("singular", "without the brackets", "without its isomer or isotope", "without its arm"),
+)
+_PRIOR = {
+    **{f"near: {change}": 1.5 for change in _SAFE_CHANGES},
+    **{f"near: dropped {word}": -3.0 for word in ("inhibitor", "antagonist", "agonist", "blocker")},
+    **{"lexicon: same spelling": 1.0, "lexicon: same letters": 1.0, "lexicon: preferred": 1.0},
+    CELL_LINE: 1.5,
+}
 
 
 class Case(NamedTuple):
@@ -54,7 +66,7 @@ def cases(linker: Linker, label: str, example: Example) -> Iterator[Case]:
 
 
 def fit(given: Sequence[Case]) -> Weights:
-    """The weights under which the right options are likeliest, held near zero by a penalty."""
+    """The weights under which the right options are likeliest, held near `_PRIOR` by a penalty."""
     met = Counter(clue for case in given for clue in set().union(*case.clues))
     columns = {
         clue: at
@@ -70,6 +82,8 @@ def fit(given: Sequence[Case]) -> Weights:
     right = np.concatenate([case.right for case in given])
     weight = np.array([case.weight for case in given])
 
+    prior = np.array([_PRIOR.get(clue, 0.0) for clue in columns])
+
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         scores = table @ values
         shares = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-300
@@ -77,10 +91,10 @@ def fit(given: Sequence[Case]) -> Weights:
         slope = shares * (
             np.repeat(weight / total, sizes) - right * np.repeat(weight / good, sizes)
         )
-        cost = weight @ np.log(total / good) + _PENALTY * values @ values / 2
-        return cost, table.T @ slope + _PENALTY * values
+        moved = values - prior
+        cost = weight @ np.log(total / good) + _PENALTY * moved @ moved / 2
+        return cost, table.T @ slope + _PENALTY * moved
 
-    best = optimize.minimize(
-        loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options={"maxiter": 120}
-    )
-    return {clue: value for clue, at in columns.items() if (value := round(float(best.x[at]), 2))}
+    best = optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": 120})
+    fitted = _PRIOR | dict(zip(columns, best.x.round(2).tolist(), strict=True))
+    return {clue: value for clue, value in fitted.items() if value}
