@@ -15,7 +15,7 @@ from bioner_tf.lexicon.orthologues import Orthologues
 NONE = "no identifier"
 AGREES = "agrees with another name"
 # A less probable answer is not given. Set F1 on the dev sets is level from 0.3 to 0.5.
-LEAST_PROBABILITY = 0.4
+LEAST_PROBABILITY = 0.35
 # For a type that the model learnt nothing about: a name is linked if it is unambiguous.
 PLAIN_WEIGHTS: Weights = {
     **{"lexicon: same spelling": 5.0, "lexicon: same letters": 3.5, "lexicon: same words": 2.0},

@@ -11,6 +11,7 @@ from scipy import optimize, sparse
 from bioner_tf.lexicon.learnt import Weights
 from bioner_tf.lexicon.linker import Linker
 from bioner_tf.lexicon.species_context import CELL_LINE
+from bioner_tf.lexicon.spelling import words
 from bioner_tf.stages.abbreviations import long_forms
 from experiments.release.names.lessons import Example, proper_ids
 
@@ -22,7 +23,11 @@ _SAFE_CHANGES = (
     *("as a salt", "as an acid", "as an ion", "as a class of agents", "as a deficiency"),
     *("singular", "without the brackets", "without its isomer or isotope", "without its arm"),
 )
+_QUALIFIERS = "acute chronic severe mild moderate recurrent advanced early refractory bilateral"
 _PRIOR = {
+    **{f"near: dropped {stem}": 1.5 for stem in words(_QUALIFIERS.split(), "Disease")},
+    # A short form of five characters or more, such as COVID-19, seldom has two meanings.
+    **{f"only the short form, long in {case}": 2.0 for case in ("capitals", "mixed case")},
     **{f"near: {change}": 1.5 for change in _SAFE_CHANGES},
     **{f"near: dropped {word}": -3.0 for word in ("inhibitor", "antagonist", "agonist", "blocker")},
     **{"lexicon: same spelling": 1.0, "lexicon: same letters": 1.0, "lexicon: preferred": 1.0},
