@@ -54,7 +54,7 @@ def near_candidates(known: Known, name: str) -> Candidates:
     """
     found = next(filter(None, (tried(known, each) for each in near.rounds(known, name))), {})
     stems = known.stems(name)
-    for stem in stems:
+    for stem in sorted(stems):
         for curie, share in known.lessons.pointers.get(stem, {}).items():
             clues = found.setdefault((curie,), ["only a word points to it"])
             clues.append(f"a word points to it {share}/5 of the time")

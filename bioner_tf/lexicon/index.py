@@ -77,6 +77,16 @@ class Lexicon:
             return ()
         return self._postings[self._starts[number] : self._starts[number + 1]]
 
+    def number_of(self, label: str, curie: str) -> int | None:
+        """A concept's number, if the lexicon has it.
+
+        Args:
+            label: one of `labels`.
+            curie: its identifier.
+        """
+        postings = self.find(self.prefixes[label] + curie)
+        return postings[0] >> CONCEPT_SHIFT if postings else None
+
     def concept(self, number: int) -> tuple[str, str, int, int]:
         """A concept's identifier, name, taxon and number of names.
 

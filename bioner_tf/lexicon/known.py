@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bioner_tf.lexicon import index, spelling
+from bioner_tf.lexicon import spelling
 from bioner_tf.lexicon.index import Lexicon
 from bioner_tf.lexicon.learnt import Lessons
 
@@ -88,8 +88,8 @@ class Known:
     def _facts(self, curie: str) -> Facts:
         mentions = self.mentions.get(curie)
         documents = mentions.total() if mentions else 0
-        if self.lexicon and (postings := self.postings(curie)):
-            _, name, taxon, names = self.lexicon.concept(postings[0] >> index.CONCEPT_SHIFT)
+        if self.lexicon and (number := self.lexicon.number_of(self.label, curie)) is not None:
+            _, name, taxon, names = self.lexicon.concept(number)
             return Facts(name, taxon, documents, names)
         # A gene that the lexicon lacks is not of a species whose genes it has.
         covered = self.lexicon.taxa if self.lexicon else ()

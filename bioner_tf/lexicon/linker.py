@@ -144,13 +144,8 @@ class Linker:
                 names[forms] = names[forms] + entities if forms in names else entities
             parts = [(own, each) for forms, own in names.items() for each in ranker.rank(*forms)]
             if label == "Gene":
-                context = SpeciesContext(
-                    document,
-                    sorted(species),
-                    mentions,
-                    cell_lines,
-                    [t for _, each in parts for t in each.spelled],
-                )
+                spelled = [taxon for _, each in parts for taxon in each.spelled]
+                context = SpeciesContext(document, sorted(species), mentions, cell_lines, spelled)
                 yield from _gene_questions(ranker, parts, context)
                 continue
             for question in _plain_questions(ranker, parts):

@@ -124,6 +124,7 @@ class Ranker:
             by_short = self._extended(by_short)
             alone = by_short.keys() - found.keys() - {()}
             found = _merged(found, by_short, f"{how}, long form {match}")
+            # "Thiamine deficiency (TD)" has no word in common with tardive dyskinesia.
             stems, shape = known.stems(name), _shape(short)
             for ids in alone:
                 shared = candidates.shared_words(known, stems, ids)
@@ -161,21 +162,12 @@ class Ranker:
             ]
         choice = choose(options, [each.score for each in options])
         keys = tuple(spelling.squeeze(spelling.tokens(each)) for each in (name, short) if each)
-        spelled = (
-            tuple(
-                {
-                    each.taxon
-                    for each in options
-                    if each.name in (name, short)
-                    and each.ids
-                    and self.known.facts(each.ids[0]).names
-                }
-                - {0}
-            )
-            if self._orthologues and self.known.lexicon
-            else ()
-        )
-        return Ranking(tuple(options), choice, keys, spelled)
+        spelled = {
+            each.taxon
+            for each in options
+            if each.taxon and each.name in (name, short) and self.known.facts(each.ids[0]).names
+        }
+        return Ranking(tuple(options), choice, keys, tuple(spelled))
 
     def _option(self, ids: Ids, clues: list[str], shape: str) -> Option:
         name, taxon = "", 0

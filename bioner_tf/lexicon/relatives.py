@@ -43,7 +43,8 @@ def with_families(
                     by_root.setdefault(found[1], {})[answer.ids[0]] = answer
     for ranking, answer in zip(rankings, answers, strict=True):
         genes: dict[str, Option] = {}
-        for key in ranking.keys:
+        # CAT stays catalase beside CAT1, since it is a symbol itself.
+        for key in () if answer and answer.name.lower() in ranking.keys else ranking.keys:
             genes |= by_root.get(key) or by_root.get(key.removesuffix("s"), {})
         if ids := tuple(sorted(genes)):
             yield Option(0.0, ids, "; ".join(genes[each].name for each in ids), genes[ids[0]].taxon)

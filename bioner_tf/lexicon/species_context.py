@@ -96,7 +96,8 @@ class SpeciesContext:
         document: its text is read.
         mentions: of species, in order.
         names: the document's names of genes. Their case hints at the species: Shh or SHH.
-        cell_lines: the species of each cell line that it mentions, or 0 where that is unknown.
+        cell_lines: the species of each mention of a cell line, or 0 where that is unknown.
+        spelled: for each name of a gene, the species that have a symbol spelled just so.
 
     Attributes:
         focus: the species that it mentions most, or else the human.
@@ -144,6 +145,9 @@ class SpeciesContext:
 
     def _find_clues(self, taxon: int) -> tuple[str, ...]:
         kind = {HUMAN: "human", MOUSE: "rodent", RAT: "rodent", 0: "unknown"}.get(taxon, "other")
+        return (*self._by_other_names(taxon, kind), *self._by_mentions(taxon, kind))
+
+    def _by_other_names(self, taxon: int, kind: str) -> list[str]:
         clues = [f"{kind}, genes in title case: {self._case}"]
         if self._cell_lines:
             clues.append(f"{kind}, with cell lines")
@@ -152,13 +156,17 @@ class SpeciesContext:
         if votes := self._spelled[taxon]:
             clues.append(f"{kind}, {min(votes, 4)} symbols spelled so")
             clues.append(f"species: {3 * votes // self._spelled.total()}/3 of the symbols")
+        return clues
+
+    def _by_mentions(self, taxon: int, kind: str) -> list[str]:
+        clues: list[str] = []
         if not self._counts[taxon] and taxon in (HUMAN, MOUSE):
             clues += (f"{kind} not named, with {cue!r}" for cue in self._cues)
         if not self._counts:
-            return (*clues, f"{'mouse' if taxon == MOUSE else kind}, no species named")
+            return [*clues, f"{'mouse' if taxon == MOUSE else kind}, no species named"]
         if not (count := self._counts[taxon]):
             focus = {HUMAN: "human", MOUSE: "mouse", RAT: "rat"}.get(self.focus, "other")
-            return (*clues, f"{kind} not named", f"{kind} not named, focus {focus}")
+            return [*clues, f"{kind} not named", f"{kind} not named, focus {focus}"]
         share = 4 * count // len(self._mentions)
         clues += (f"species: {share}/4 of mentions", f"{kind} named {min(self._named[taxon], 4)}")
         if len(self._counts) > 1:
@@ -173,7 +181,7 @@ class SpeciesContext:
             clues.append("species: focus")
         if taxon in self._in_title:
             clues.append("species: in the title")
-        return tuple(clues)
+        return clues
 
     def groups(self, entities: list[Entity]) -> Iterator[tuple[list[Entity], _Nearby]]:
         """A gene's mentions, with what their surroundings say of each species.

@@ -7,21 +7,21 @@ from bioner_tf.core.errors import BionerError
 from bioner_tf.data.formats.common.streams import NumberedLine
 from bioner_tf.lexicon.concept import Concept
 
-_CODES = ("ID   ", "AC   ", "SY   ", "OX   ")
+CODES = ("ID   ", "AC   ", "SY   ", "OX   ", "//")
 
 
 def read(lines: Iterator[NumberedLine], name: str) -> Iterator[Concept]:
     """Yield the cell lines.
 
     Args:
-        lines: the file's.
+        lines: those of the file that start with one of `CODES`.
         name: the file's name, for errors.
     """
     fields: dict[str, str] = {}
     for number, line in lines:
-        if line.startswith(_CODES):
+        if not line.startswith("//"):
             fields.setdefault(line[:2], line[5:].strip())
-        elif line.startswith("//") and fields:
+        elif fields:
             if not (fields.get("ID") and fields.get("AC", "").startswith("CVCL_")):
                 message = "this record lacks its ID or AC line; fetch the file again"
                 raise BionerError(message, name, number)

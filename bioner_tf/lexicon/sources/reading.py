@@ -85,7 +85,7 @@ def _text(content: streams.Content, name: str, label: str | None) -> Iterator[Co
     if _TAXONOMY.match(head):
         return taxonomy.read(lines, name)
     if _CELLOSAURUS.search(head):
-        return cellosaurus.read(lines, name)
+        return cellosaurus.read(_lines(content.stream, name, cellosaurus.CODES), name)
     if table.is_hgnc(head):
         return table.read(lines, name, "Gene")
     if not _OBO.search(head):
@@ -106,8 +106,12 @@ def _needs_label(name: str) -> Iterator[Concept]:
     raise BionerError(f"say which type of entity this lists, as in Chemical={name}", name)
 
 
-def _lines(stream: IO[bytes], name: str) -> Iterator[streams.NumberedLine]:
+def _lines(
+    stream: IO[bytes], name: str, starts: tuple[str, ...] = ("",)
+) -> Iterator[streams.NumberedLine]:
     for number, line in streams.numbered_lines(stream, name):
+        if not line.startswith(starts):
+            continue
         if not line.isascii() and _NOT_UTF8.search(line):
             raise BionerError("this is not UTF-8; save the file as UTF-8", name, number)
         yield number, line

@@ -1,1 +1,1 @@
-"""What `pubmed` learns about names: `python -m experiments.release.names`."""
+"""What `pubmed` learns about names. `python -m experiments.linking --learn` rebuilds it."""

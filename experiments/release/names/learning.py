@@ -6,10 +6,11 @@ from collections.abc import Collection
 
 from bioner_tf.lexicon.index import Lexicon
 from bioner_tf.lexicon.learnt import Lessons
+from bioner_tf.lexicon.lending import lent
 from bioner_tf.lexicon.linker import Linker
 from bioner_tf.lexicon.publishers import standard_sources
 from bioner_tf.lexicon.sources.reading import read_source
-from experiments.release.names import lessons, weights
+from experiments.release.names import lessons, successors, weights
 
 
 def learn(lexicon: Lexicon) -> dict[str, Lessons]:
@@ -22,6 +23,7 @@ def learn(lexicon: Lexicon) -> dict[str, Lessons]:
         lexicon: the standard one.
     """
     examples = {label: lessons.examples(label) for label in lessons.TEACHERS}
+    examples["Chemical"] = successors.updated(examples["Chemical"], lexicon)
     entities = (e for own in examples.values() for each in own for e in each.document.entities)
     synonyms = _synonyms({curie for entity in entities for curie in entity.ids})
     learnt: dict[str, Lessons] = {}
@@ -50,12 +52,10 @@ def _synonyms(ids: Collection[str]) -> dict[str, dict[str, set[str]]]:
     """The vocabularies' names of these concepts, by label. None of them goes into the part."""
     names: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for source in standard_sources():
-        if source.label not in ("Species", "CellLine"):
-            for concept in read_source(source):
-                if concept.id in ids and concept.label not in ("Species", "CellLine"):
-                    names[concept.label][concept.id] |= {
-                        concept.name,
-                        *concept.synonyms,
-                        *concept.loose,
-                    }
+        if source.label in ("Species", "CellLine"):  # Their names do not vary word by word.
+            continue
+        for entry in read_source(source):
+            for each in lent(entry) if entry.lends else [entry]:
+                if each.id in ids:
+                    names[each.label][each.id] |= {each.name, *each.synonyms, *each.loose}
     return names

@@ -1,5 +1,6 @@
 """Fit the weights of the clues, so that the right option of each name becomes the most probable."""
 
+import statistics
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -53,9 +54,7 @@ def cases(linker: Linker, label: str, example: Example) -> Iterator[Case]:
     """The cases of a document that `linker` has not learnt from, as new text will be."""
     document = example.document
     for question in linker.questions(document, long_forms(document)):
-        gold = Counter(proper_ids(each.ids, label) for each in question.entities).most_common(1)[0][
-            0
-        ]
+        gold = statistics.mode(proper_ids(each.ids, label) for each in question.entities)
         if question.label != label or len(question.options) < 2 or (label == "Gene" and not gold):
             continue
         right = [
