@@ -71,6 +71,13 @@ def test_from_a_relation_to_its_sentences_by_keyboard(page, report):
     page.get_by_label("Between types").select_option("")
     page.get_by_label("Kind of relation").select_option("Bind")
     assert column(page, "concept") == ["MDM2"]
+    page.get_by_label("Kind of relation").select_option("")
+    page.locator("#table").get_by_role("button", name="Aspirin").press("Enter")
+    page.get_by_role("button", name="Hide it").last.press("Enter")
+    assert (column(page, "with"), page.locator("#network line").count()) == (["TP53"], 1)
+    expect(page.get_by_role("button", name="Without Neoplasms")).to_be_focused()
+    page.keyboard.press("Enter")
+    assert len(column(page, "with")) == 3
 
 
 def test_the_network_leads_to_rows_and_fits_a_phone(page, report):

@@ -13,6 +13,7 @@ const rowsOf = Object.fromEntries(
 );
 let kind; // Of the table that is shown.
 let focused = null; // The one concept whose rows are shown, if any.
+const hiddenConcepts = new Set();
 let shownRows = [];
 
 function unpacked([numbers, label, support, years, evidence]) {
@@ -53,6 +54,7 @@ function matching(rows) {
   const found = rows.filter(
     (row) =>
       (!focused || row.ends.includes(focused)) &&
+      !row.ends.some((concept) => hiddenConcepts.has(concept)) &&
       (!between || row.between === between) &&
       (!label || row.label === label) &&
       passes(...row.ends.map(({ type }) => type)) &&
@@ -132,16 +134,20 @@ function quoteItem(row, [number, score]) {
 
 function conceptLine(concept) {
   const { id, name, type, spellings } = concept;
-  const click = () => {
-    byId("evidence").close();
-    focusOn(concept);
+  const action = (text, act) => {
+    const click = () => {
+      byId("evidence").close();
+      act(concept);
+    };
+    return element("button", { type: "button", class: "plain", click }, text);
   };
   return element(
     "div",
     { class: "end" },
     element("b", {}, link(name, databaseUrl(id, content.databases)), " "),
     typeChip(type, hues),
-    element("button", { type: "button", class: "plain", click }, `Show its ${content.links}`),
+    action(`Show its ${content.links}`, focusOn),
+    action("Hide it", hide),
     spellings && element("div", { class: "note" }, `${id}, written as: ${spellings}`),
   );
 }
@@ -170,6 +176,22 @@ function focusOn(concept) {
   if (concept && kind === "concepts") byId("tabs").querySelector(`[value=${content.links}]`)?.click();
   render();
   byId(concept ? "focus" : "search").focus({ preventScroll: true });
+}
+
+/** Leave out a concept's rows, as for a "Neoplasms" that all of a cancer search relates to. */
+function hide(concept) {
+  const click = () => {
+    hiddenConcepts.delete(concept);
+    undo.remove();
+    render();
+    byId("search").focus({ preventScroll: true });
+  };
+  const undo = element("button", { type: "button", class: "filter", click }, `Without ${concept.name}`);
+  hiddenConcepts.add(concept);
+  byId("focus").after(undo);
+  if (concept === focused) focusOn(null);
+  else render();
+  undo.focus({ preventScroll: true });
 }
 
 function renderNetwork() {
