@@ -19,8 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="*",
         metavar="FILE",
-        help="a file of MeSH, NCBI Gene, HGNC, NCBI Taxonomy, Cellosaurus or Mondo; or LABEL=FILE "
-        "for an OBO ontology or your own table (default: download the standard vocabularies)",
+        help="a file of MeSH, NCBI Gene, HGNC, NCBI Taxonomy, Cellosaurus, Mondo or ChEBI; or "
+        "LABEL=FILE for an OBO ontology or your own table (default: download the standard vocabularies)",
     )
     parser.add_argument(
         "--standard",

@@ -1,6 +1,7 @@
 """Turn vocabularies into a lexicon. `index.py` describes the layout."""
 
 import functools
+import logging
 from array import array
 from collections import Counter
 from collections.abc import Buffer, Iterable
@@ -10,13 +11,16 @@ import marisa_trie
 import numpy as np
 
 from bioner_tf.core.errors import BionerError
+from bioner_tf.core.printable import printable
 from bioner_tf.core.progress import progress_bars
 from bioner_tf.files.drafts import DRAFT_NAME
 from bioner_tf.files.output import locked_folder, refuse_read_only
 from bioner_tf.lexicon import index, lending, spelling
 from bioner_tf.lexicon.concept import Concept
-from bioner_tf.lexicon.folder import FILE, write_sections
+from bioner_tf.lexicon.folder import FILE, labels_in, write_sections
 from bioner_tf.lexicon.sources.reading import Source, read_source
+
+_log = logging.getLogger(__name__)
 
 # Longer ones are systematic names of chemicals, which no abstract spells out.
 _LONGEST_NAME = 150
@@ -62,7 +66,14 @@ def build_lexicon(sources: Iterable[Source], folder: Path) -> dict[str, int]:
                 "taxa": builder.covered_taxa(),
                 "sources": [source.path.name for source in files],
             }
+            lost = [label for label in labels_in(folder) if label not in counts]
             write_sections(folder, about, builder.sections())
+    if lost:
+        _log.warning(
+            "the lexicon that this replaces also had %s; name all files in one run, or add "
+            "--standard",
+            printable(", ".join(lost)),
+        )
     return counts
 
 

@@ -58,6 +58,13 @@ def version_of(folder: str | os.PathLike[str]) -> str:
         return str(header["version"])
 
 
+def labels_in(folder: Path) -> list[str]:
+    """The types that a folder's lexicon has names for, or none if it has no sound lexicon."""
+    with contextlib.suppress(BionerError, PermissionError), _checked(folder) as (header, _):
+        return list(header["labels"])
+    return []
+
+
 def write_sections(folder: Path, about: Mapping[str, Any], sections: Mapping[str, Buffer]) -> None:
     """Write a lexicon's file, whole or not at all.
 

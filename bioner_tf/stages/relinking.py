@@ -41,7 +41,7 @@ def link_mentions(
         if learnt is None:
             remedy = "choose --model pubmed, or build a lexicon with `bioner lexicon`"
             raise BionerError(f"this model has learnt no names; {remedy}", model)
-        _log.info(NO_LEXICON)
+        _log.warning(NO_LEXICON)
     labels: set[str] = set()
     for document in documents:
         labels.update(entity.label for entity in document.entities)
