@@ -20,7 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="FILE",
         help="a file of MeSH, NCBI Gene, HGNC, NCBI Taxonomy, Cellosaurus, Mondo or ChEBI; or "
-        "LABEL=FILE for an OBO ontology or your own table (default: download the standard vocabularies)",
+        "LABEL=FILE for an OBO ontology or your own table (default: download the standard "
+        "vocabularies)",
     )
     parser.add_argument(
         "--standard",

@@ -25,7 +25,7 @@ PLAIN_WEIGHTS: Weights = {
     **{"only the short form": -1.0, "only the long form, guessed, long form known": -6.0},
     **{"species: focus": 3.0, "species: just before": 6.0, "human, no species named": 3.0},
     **{"rodent not named": -4.0, "other not named": -6.0, "other, no species named": -4.0},
-    f"{NONE}: no gene of the focus": 5.0,
+    **{"human not named": -3.0, f"{NONE}: no gene of the focus": 5.0},
 }
 _REMEMBERED_NAMES, _REMEMBERED_CONTEXTS = 1 << 15, 1 << 12
 # No document makes up for a score that is this far below the best one.

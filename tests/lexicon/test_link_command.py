@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from bioner_tf.cli.main import main
+from bioner_tf.core.concepts import concept_keys
+from bioner_tf.data.formats import read_inputs
 from bioner_tf.files.parts import write_parts
 from bioner_tf.files.stored import BUNDLED
 from bioner_tf.lexicon.learnt import PART, Lessons, learnt_part
@@ -41,7 +43,20 @@ def test_relations_follow_their_mentions_and_tensorflow_stays_out(corpus, lexico
     done = subprocess.run(
         [sys.executable, "-c", script, "link", corpus, *options], capture_output=True, text=True
     )
-    assert (done.stdout, done.stderr) == (RECORD.format(gene=7157, disease="D008133"), "")
+    assert (done.returncode, done.stdout) == (0, RECORD.format(gene=7157, disease="D008133"))
+
+
+@pytest.mark.parametrize("format", ["jsonl", "bioc-xml", "brat", "doccano", "label-studio"])
+def test_a_relation_stays_one_in_its_own_format(corpus, lexicon, tmp_path, format):
+    before, after = tmp_path / "before", tmp_path / "after"
+    assert main(["convert", corpus, f"--to={format}", f"--output={before}"]) == 0
+    options = ["--model=jnlpba", f"--lexicon={lexicon}", f"--to={format}", f"--output={after}"]
+    assert main(["link", str(before), *options]) == 0
+    (document,) = read_inputs(after)
+    (relation,) = document.relations
+    assert [(relation.first,), (relation.second,)] == list(map(concept_keys, document.entities))
+    if format == "brat":
+        assert "\nR1\t" in (after / "1.ann").read_text()
 
 
 def test_one_line_says_what_a_lexicon_adds_until_there_is_one(

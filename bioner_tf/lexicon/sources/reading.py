@@ -139,7 +139,10 @@ def _workbook(source: Source) -> Iterator[Concept]:
             refuse_oversized(file, name)
             file.seek(0)
             with CalamineWorkbook.from_filelike(file) as workbook:
-                sheets = [workbook.get_sheet_by_name(each) for each in workbook.sheet_names]
+                sheets = [
+                    workbook.get_sheet_by_name(each, load_merged_cells=False)
+                    for each in workbook.sheet_names
+                ]
     except CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError:
         raise BionerError("this is no Excel workbook; unpack it, or save it as CSV", name) from None
     for sheet in sheets:

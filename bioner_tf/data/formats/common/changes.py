@@ -4,6 +4,7 @@ People's annotations always stay. A prediction, which is whatever has a score, s
 the document still has it, so tagging again replaces it.
 """
 
+import dataclasses
 import itertools
 from collections.abc import Container, Iterable, Iterator
 
@@ -51,6 +52,24 @@ class Changes:
         self.relations = [each for each in document.relations if each not in read_relations]
         # An annotation that was given other identifiers takes the place of the file's own.
         self._edited = {each.identity for each in self.entities if each.score is None}
+        # Its relations follow it, each at its old place in the list.
+        self._moved = {
+            old: new
+            for old, new in zip(origin.relations, document.relations, strict=False)
+            if self._edited
+            and old.score is None
+            and old not in self._current
+            and dataclasses.replace(old, first=new.first, second=new.second) == new
+        }
+
+    def leave_in_place(self, relations: Iterable[Relation]) -> None:
+        """Keep relations as the record has them, even if their mentions were linked anew.
+
+        Args:
+            relations: those that the record states by their mentions, and not by identifiers.
+        """
+        moved = {self._moved.pop(each) for each in relations if each in self._moved}
+        self.relations = [each for each in self.relations if each not in moved]
 
     def keeps(self, annotation: Mention | Entity | Relation | None) -> bool:
         """Whether a part of the record is written again.
@@ -59,7 +78,8 @@ class Changes:
             annotation: what was read from that part, or None if it was not understood.
         """
         if isinstance(annotation, Relation):
-            return annotation.score is None or annotation in self._current
+            is_persons = annotation.score is None and annotation not in self._moved
+            return is_persons or annotation in self._current
         if annotation is None or self._is_as_read:
             return True
         if isinstance(annotation, Mention):

@@ -269,6 +269,11 @@ class _Draft:
         holders = list(_nodes(kept.record, Origin("")))
         relations = [each for node in holders for each in node.get("relations") or ()]
         self._relinked = changes.relinked(kept.notes)
+        changes.leave_in_place(
+            value
+            for node, value in kept.notes
+            if isinstance(value, Relation) and not bioc_notes.end_keys(node.get("infons") or {})
+        )
         # The new infons of each annotation that was linked anew, by its `id()`.
         self._infons: dict[int, Node] = {}
         stale = {id(node) for node, value in kept.notes if not changes.keeps(value)}

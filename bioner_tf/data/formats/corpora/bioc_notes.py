@@ -86,14 +86,18 @@ def read_relation(
     label_key = next((key for key in _LABEL_KEYS if key in infons), "type")
     label = as_text(infons.pop(label_key, None)) or "relation"
     score = probability(infons.pop("score", None))
-    for keys in _END_KEYS:
-        if all(infons.get(key) for key in keys):
-            first, second = (_end(key, infons.pop(key), ends) for key in keys)
-            return Relation(first, second, label, score, _evidence(infons), infons)
+    if keys := end_keys(infons):
+        first, second = (_end(key, infons.pop(key), ends) for key in keys)
+        return Relation(first, second, label, score, _evidence(infons), infons)
     match targets:
         case [Entity() as one, Entity() as other]:
             return relation_between(one, other, label, score, infons)
     return None
+
+
+def end_keys(infons: Node) -> tuple[str, ...]:
+    """Which of a relation's `infons` name its ends. None does if it refers to annotations."""
+    return next((keys for keys in _END_KEYS if all(map(infons.get, keys))), ())
 
 
 def _end(key: str, value: Any, ends: RelationEnds) -> str:

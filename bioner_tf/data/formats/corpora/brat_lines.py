@@ -173,6 +173,7 @@ def from_document(document: Document) -> str:
     changes = Changes(document, "brat")
     kept: _Kept = changes.kept or _Kept([], [])
     relinked = changes.relinked(kept.values)
+    changes.leave_in_place(each for _, each in kept.values if isinstance(each, Relation))
     stale = {key for key, value in kept.values if not changes.keeps(value)}
     stale.difference_update(renamed := set(relinked.values()))
     # What a remaining line refers to has to stay, such as a prediction that someone commented on.
