@@ -34,6 +34,8 @@ def lent(lender: Concept, namesakes: Sequence[str] = ()) -> list[Concept]:
     numbers = [f"{word} {each.removeprefix(_OMIM)}" for each in omim for word in ("OMIM", "MIM")]
     if targets := referred_to(lender) or (namesakes if len(namesakes) == 1 else ()):
         names = (lender.name, *lender.synonyms, *lender.loose, *numbers)
-        return [Concept(each, lender.label, "", loose=names) for each in targets]
+        # MeSH's organisms are the taxa themselves, where Mondo's diseases are often narrower.
+        exact, loose = (names, ()) if lender.label == "Species" else ((), names)
+        return [Concept(each, lender.label, "", exact, loose) for each in targets]
     synonyms = (*lender.synonyms, *numbers)
     return [lender._replace(id=n, synonyms=synonyms, is_minor=True, lends=False) for n in omim[:1]]

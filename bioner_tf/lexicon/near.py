@@ -51,7 +51,7 @@ _SALTS = (
     "maleate",
     "bromide",
 )
-_DISEASE = stem_of("Disease")("disease")
+_DISEASE, _SYNDROME = map(stem_of("Disease"), ("disease", "syndrome"))
 
 
 def rounds(known: Known, name: str) -> Iterator[Attempts]:
@@ -172,5 +172,7 @@ def _shortened(known: Known, parts: list[str], stems: list[str]) -> Attempts:
 
 
 def _says_something(stems: list[str]) -> bool:
-    """A lone letter or number is some concept's synonym, but not what a longer name means."""
-    return len(stems) > 1 or (bool(stems) and len(stems[0]) > 2 and not stems[0].isdigit())
+    """A lone letter, number or "disease" names some concept, but not what a longer name means."""
+    if len(stems) != 1:
+        return bool(stems)
+    return len(stems[0]) > 2 and not stems[0].isdigit() and stems[0] not in (_DISEASE, _SYNDROME)

@@ -7,6 +7,10 @@ _WORD = re.compile(r"[^\W_]+")
 _SHORT_GENUS = re.compile(r"([A-Z][a-z]?)(?:\. ?| )([a-z]{2,}.*)")
 _GUESSED_LABELS = ("Disease", "Chemical", "Species")
 _LONGEST_GUESSED = 5
+_ANIMALS = {
+    **{"porcine": "pig", "canine": "dog", "feline": "cat", "equine": "horse"},
+    **{"ovine": "sheep", "caprine": "goat"},
+}
 _ION = re.compile(r"([A-Z][a-z]?)(?: ?\(?(?:\d?[-+]|\+\+|I{1,3}|IV|VI)\)?)?")
 _SYMBOLS = """Ag silver, Al aluminum, As arsenic, Au gold, Ba barium, Ca calcium, Cd cadmium,
     Cl chloride, Co cobalt, Cr chromium, Cu copper, Fe iron, Gd gadolinium, Hg mercury, K potassium,
@@ -50,6 +54,8 @@ def forms_of(
             return (full, text, "contained")
     if label == "Chemical" and (ion := _ION.fullmatch(text)) and ion[1] in _ELEMENTS:
         return _ELEMENTS[ion[1]], "", ""
+    if label == "Species" and text.lower() in _ANIMALS:
+        return _ANIMALS[text.lower()], "", ""
     if label not in _GUESSED_LABELS or len(others) > _MOST_NAMES_TO_GUESS_FROM:
         return text, "", ""
     if label == "Species" and (found := _SHORT_GENUS.fullmatch(text)):

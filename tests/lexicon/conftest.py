@@ -111,6 +111,8 @@ FILES = {
         (1409, "Bacillus sp. 3-12", "scientific name"),
         (9606, "Homo sapiens", "scientific name"),
         (9606, "human", "genbank common name"),
+        (9823, "Sus scrofa", "scientific name"),
+        (9823, "pig", "genbank common name"),
         (10090, "Mus musculus", "scientific name"),
         (10090, "mouse", "common name"),
         (10116, "Rattus norvegicus", "scientific name"),

@@ -25,7 +25,7 @@ def test_the_command_builds_in_the_cache_and_counts(published, cache, capsys):
     assert main(["lexicon", *map(str, published.values())]) == 0
     shown, log = capsys.readouterr()
     counts = {label: int(count) for count, label in map(str.split, shown.splitlines()[:-1])}
-    assert counts == {"Disease": 5, "Chemical": 3, "Gene": 8, "Species": 4, "CellLine": 1}
+    assert counts == {"Disease": 5, "Chemical": 3, "Gene": 8, "Species": 5, "CellLine": 1}
     assert (locate(None), log) == (cache, "")
     assert version_of(cache) in shown
 

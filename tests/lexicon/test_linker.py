@@ -50,6 +50,7 @@ def local_ids(stage, document):
         ("{Chemical imatinib}, {Chemical Ca(2+)}", ["D000068877", "D002118"]),
         ("{Chemical zebrazzole}, {Chemical L-zebrazole}", ["C000001"] * 2),
         ("{Species Staphylococcus aureus}; {Species S. aureus}", ["1280"] * 2),
+        ("{Species porcine}", ["9823"]),
         ("{CellLine hela cells}", ["0030"]),
         ("{Gene TNF-α} and {Gene TNFalpha}", ["7124"] * 2),
         ("{Gene TNF-α} in {Species rats}", ["24835", "10116"]),

@@ -42,7 +42,7 @@ def test_what_no_text_would_mean_is_left_out(published):
     assert "Heart" not in {each.name for each in read(published["desc.gz"])}
     assert "NEWENTRY" not in {each.name for each in read(published["genes.gene_info.gz"])}
     taxa = {each.name: each.synonyms for each in read(published["taxdump.tar.gz"])}
-    assert (len(taxa), taxa["Staphylococcus aureus"], taxa["Homo sapiens"]) == (4, [], ["human"])
+    assert (len(taxa), taxa["Staphylococcus aureus"], taxa["Homo sapiens"]) == (5, [], ["human"])
 
 
 def test_obo_keeps_only_equivalent_references_and_unescapes(published):

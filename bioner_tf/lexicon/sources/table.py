@@ -104,7 +104,7 @@ def _concept(row: list[str], columns: _Columns, label: str) -> Concept:
         _names(other("inexactsynonyms")),
         _HUMAN if columns.is_hgnc else int(taxon) if taxon.isdecimal() and len(taxon) < 10 else 0,
         other("genetype") not in ("", PROTEIN_CODING)
-        or other("rank") not in ("", "species")
+        or (other("rank") not in ("", "species") and " " not in row[columns.name].strip())
         or curie.startswith("mesh:C"),
         [read_id(each) for each in _names(other("xrefs"))],
     )

@@ -61,6 +61,10 @@ def cases(linker: Linker, label: str, example: Example) -> Iterator[Case]:
             bool(each.ids) and 2 * len(set(each.ids) & set(gold)) > len(each.ids)
             for each in question.options
         ]
+        # A corpus may give a genus the species that its text is about. We give it the genus.
+        names = [each.name for each, fits in zip(question.options, right, strict=True) if not fits]
+        if label == "Species" and question.entities[0].text.capitalize() in names:
+            continue
         if not any(right):
             right = [not each.ids for each in question.options]
         clues = [
