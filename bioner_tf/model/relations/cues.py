@@ -13,7 +13,7 @@ import numpy as np
 _TABLE = r"""
 negation: not no never neither nor cannot none fail fails failed unable unrelated unaffected
     unchanged unaltered ineffective independent irrespective regardless insignificant nonsignificant
-    t
+    unlikely dispensable t
 without: without lack* absence absent
 blocker: inhibitor inhibitors antagonist* blocker* blockade anti antibod* sirna* shrna* scavenger*
 loss: knock* deficien* silenc* deplet* ablat* null ko loss deprivation inactivat* haploinsuff*

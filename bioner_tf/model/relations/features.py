@@ -34,12 +34,8 @@ class Inputs(NamedTuple):
     # pair with this end and with the other. Each is twice the pair, plus 1 if the end is `other`.
     detours: Any
     pairs: Any  # [pairs, features]
-    concept_cues: (
-        Any  # [concepts, 3 * cues]: before its mentions, after them, and in their sentences
-    )
-    pair_cues: (
-        Any  # [pairs, 2 * cues]: between its mentions, where `one` leads and where `other` does
-    )
+    concept_cues: Any  # [concepts, 3 * cues]: before its mentions, after them, in their sentences
+    pair_cues: Any  # [pairs, 2 * cues]: between its mentions, where `one` leads and where not
 
 
 def describe(pairs: Pairs, label_count: int) -> Inputs:
@@ -50,21 +46,21 @@ def describe(pairs: Pairs, label_count: int) -> Inputs:
         label_count: how many labels of entities the head knows.
     """
     mentions = pairs.mentions
-    first, last = mentions.first, mentions.last
+    first, last = pairs.lists.T
     places = np.arange(len(pairs.sentence))
     starts, ends = pairs.borders[pairs.sentence], pairs.borders[pairs.sentence + 1]
     sides = (
         np.stack([np.maximum(first - _CONTEXT_TOKENS, starts[first]), last + 1], 1).ravel(),
         np.stack([first, np.minimum(last + 1 + _CONTEXT_TOKENS, ends[last])], 1).ravel(),
     )
-    gap_ends = first[pairs.right]
+    gap_ends = pairs.between[1]
     gaps = np.minimum(pairs.gap, _BETWEEN_TOKENS) * (pairs.sentences_apart == 0)
     counts = _Counts(pairs, label_count)
     return Inputs(
         mentions.tokens.states,
         pairs.cues,
         _indices(np.maximum(places - 1, starts), np.minimum(places + 1, ends - 1)),
-        _indices(*ranges(first, last + 1)),
+        _indices(*ranges(mentions.first, mentions.last + 1)),
         _indices(*ranges(*sides)),
         _indices(*ranges(gap_ends - gaps, gap_ends)),
         mentions.concept.astype(np.int32),
@@ -81,7 +77,7 @@ def describe(pairs: Pairs, label_count: int) -> Inputs:
 def _cue_shares(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     """How often each kind of word stands near each concept, and between each pair."""
     mentions, cues = pairs.mentions, pairs.cues
-    first, last, concept = mentions.first, mentions.last, mentions.concept
+    (first, last), concept = pairs.lists.T, mentions.concept
     bits = np.append(np.where(cues < len(CUES), 1 << cues.astype(np.int64), 0), 0)
 
     def present(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -97,14 +93,14 @@ def _cue_shares(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
         present(pairs.borders[:-1], pairs.borders[1:])[own],
     )
     met = np.flatnonzero(pairs.sentences_apart == 0)
-    pair, left, ends = pairs.pair[met], pairs.left[met], first[pairs.right[met]]
+    pair, left, ends = pairs.pair[met], pairs.left[met], pairs.between[1][met]
     gaps = pairs.gap[met]
     between = present(ends - np.minimum(gaps, _BETWEEN_TOKENS), ends)
     weights = 1 / (3 + gaps)
     weights /= np.bincount(pair, weights)[pair]
     sides = 2 * pair + (concept[left] != pairs.one[pair])
     return (
-        np.sqrt(_sums(near, concept, 1 / np.bincount(concept)[concept], len(mentions.keys))),
+        np.sqrt(_sums(near, concept, 1 / np.bincount(concept)[concept], len(mentions.window))),
         _sums(between, sides, weights, 2 * len(pairs.one)).reshape(len(pairs.one), -1),
     )
 
@@ -138,6 +134,8 @@ class _Counts:
         self.is_met = (self.apart == 0) & ~pairs.is_denied
         self.nearest = np.flatnonzero(np.diff(pairs.pair, prepend=-1))
         self.closeness = self._by_pair(self.is_met / (1 + self.gap) ** 0.5)
+        self.list = np.cumsum(np.diff(pairs.lists[:, 0], prepend=-1) > 0) - 1
+        self.list_size = np.bincount(self.list)[self.list]
         self.closeness += 0.1 / (1 + self.gap[self.nearest]) ** 0.5
         # Each pair from both sides, as `Inputs.detours` numbers them.
         self.end = np.stack([pairs.one, pairs.other], 1).ravel()
@@ -157,7 +155,7 @@ class _Counts:
         kind = window * self.label_count + label
         kinds = np.bincount(kind, minlength=len(mentions.bounds) * self.label_count)
         step = mentions.first[1:] - mentions.last[:-1]
-        is_listed = (step <= 3) & (np.diff(kind[concept]) == 0) & (np.diff(concept) != 0)
+        is_listed = (np.diff(self.list) == 0) & (np.diff(concept) != 0)
         is_restated = (step <= 2) & (np.diff(concept) == 0)
         length = mentions.last - mentions.first + 1
 
@@ -186,6 +184,7 @@ class _Counts:
             share(self.position),
             share(np.append(is_listed, False) | np.append(False, is_listed)),
             share(np.append(step <= 0, False) | np.append(False, step <= 0)),
+            np.log(most(self.list_size)) / 2,
             most(np.append(is_restated, False)),
             np.log(most(length)) / 2,
         )
@@ -194,8 +193,8 @@ class _Counts:
         pairs, concept = self.pairs, self.mentions.concept
         left, right = pairs.left, pairs.right
         label = np.eye(self.label_count, dtype=np.int32)[self.mentions.label[concept]]
-        so_far = np.cumsum(label, 0)
-        passed = so_far[right - 1] - so_far[left]
+        so_far = np.cumsum(label * (np.diff(self.list, prepend=-1) > 0)[:, None], 0)
+        passed = np.maximum(so_far[right] - label[right] - so_far[left], 0)  # lists, by label
         own = self.sentence[left]
         return _columns(
             concept[left] == pairs.one[pairs.pair],
@@ -206,7 +205,10 @@ class _Counts:
             *(self.gap <= n for n in (0, 1, 3, 8)),
             self.mentions.first[right] <= self.mentions.last[left],
             np.log1p(passed) / 2,
-            right - left == 1,
+            self.list[right] - self.list[left] == 1,
+            pairs.is_listed,
+            *(np.log(self.list_size[end]) / 2 for end in (left, right)),
+            np.log(np.maximum(right - left, 1)) / 2,
             (passed * label[left]).any(1),
             (passed * label[right]).any(1),
             np.log(np.bincount(self.sentence)[own]) / 2,
@@ -225,6 +227,9 @@ class _Counts:
         rivals = self.end * self.label_count + label[self.partner]
         common = np.bitwise_count(self.partners[one] & self.partners[other]).astype(np.float32)
         either = np.bitwise_count(self.partners[one] | self.partners[other])
+
+        is_stated = self.is_met & ~pairs.is_listed
+        directness = self._by_pair(is_stated / (1 + self.gap) ** 0.5)
 
         def among_rivals(values: np.ndarray) -> np.ndarray:
             """Beside each end's other pairs with concepts of the partner's label."""
@@ -245,6 +250,9 @@ class _Counts:
             np.log1p(self.closeness),
             among_rivals(shared),
             among_rivals(self.closeness),
+            np.log1p(directness),
+            among_rivals(directness),
+            np.log1p(self._by_pair(pairs.is_listed)),
             _of_highest(self.closeness, self.mentions.window[one]),
             np.log1p(common),
             common / np.maximum(either, 1),

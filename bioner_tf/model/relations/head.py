@@ -22,6 +22,7 @@ class HeadConfig:
         labels: the types of entity that it reads.
         kinds: the labels of the relations that it finds.
         corpora: how many it learns from. Each has outputs of its own, as each has its own rules.
+        members: how many scorers are averaged.
         token_units: the size of a token's vector, and of a mention's.
         pair_units: the size of a meeting's vector, and of a pair's.
         link_units: the size of what a pair tells the pairs around it.
@@ -31,6 +32,7 @@ class HeadConfig:
     labels: tuple[str, ...]
     kinds: tuple[str, ...]
     corpora: int = 1
+    members: int = 1
     token_units: int = 32
     pair_units: int = 64
     link_units: int = 16
@@ -51,7 +53,7 @@ class Logits(NamedTuple):
     said: Any
 
 
-class RelationHead(keras.layers.Layer):
+class PairScorer(keras.layers.Layer):
     """Reads narrow states of the encoder, with counts and positions beside them.
 
     Args:
@@ -74,16 +76,6 @@ class RelationHead(keras.layers.Layer):
         self.dense = {name: keras.layers.Dense(size, name=name) for name, size in sizes.items()}
         self.dropout = ByteDropout(config.dropout)
 
-    @classmethod
-    def with_weights(cls, config: HeadConfig, weights: Mapping[str, np.ndarray]) -> Self:
-        """A head of the shape `config` that has these `weights`, named as in `named_weights`."""
-        head = cls(config)
-        for name, dense in head.dense.items():
-            dense.build((None, len(weights[f"{name}.kernel"])))
-        for name, weight in head.named_weights().items():
-            weight.assign(weights[name])
-        return head
-
     def call(self, inputs: Inputs, training: bool = False) -> Logits:
         """Score every pair.
 
@@ -104,10 +96,8 @@ class RelationHead(keras.layers.Layer):
         def side_by_side(table: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
             return tf.reshape(take(table, rows), [-1, rows.shape[1] * table.shape[1]])
 
-        mention_count, concept_count = (
-            tf.size(inputs.mention_concepts),
-            tf.shape(inputs.concepts)[0],
-        )
+        mention_count = tf.size(inputs.mention_concepts)
+        concept_count = tf.shape(inputs.concepts)[0]
         pair_count, owners = tf.shape(inputs.pairs)[0], inputs.meeting_links[:, 0]
 
         words = take(tf.convert_to_tensor(self.cues), inputs.cues)
@@ -152,11 +142,43 @@ class RelationHead(keras.layers.Layer):
         )
         return Logits(own + self.dense["shared"](pairs)[:, None], evidence[:, 0], said[:, 0])
 
+
+class RelationHead(keras.layers.Layer):
+    """Several `PairScorer` layers that learnt from different starts. Their mean is steadier.
+
+    Args:
+        config: their shape and number.
+    """
+
+    def __init__(self, config: HeadConfig, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.config = config
+        self.members = [PairScorer(config) for _ in range(config.members)]
+
+    @classmethod
+    def with_weights(cls, config: HeadConfig, weights: Mapping[str, np.ndarray]) -> Self:
+        """A head of the shape `config` that has these `weights`, named as in `named_weights`."""
+        head = cls(config)
+        for member in head.members:
+            for name, dense in member.dense.items():
+                dense.build((None, len(weights[f"0.{name}.kernel"])))
+        for name, weight in head.named_weights().items():
+            weight.assign(weights[name])
+        return head
+
+    def call(self, inputs: Inputs) -> Logits:
+        """Score every pair of the `inputs`, which `describe` gave."""
+        columns = zip(*(member.call(inputs) for member in self.members), strict=True)
+        return Logits(*(tf.add_n(column) / len(column) for column in columns))
+
     def named_weights(self) -> dict[str, keras.Variable]:
         """Every weight, under the name that it is stored by."""
-        named = {"cues": self.cues}
-        for name, dense in self.dense.items():
-            named |= {f"{name}.kernel": dense.kernel, f"{name}.bias": dense.bias}
+        named = {}
+        for number, member in enumerate(self.members):
+            named[f"{number}.cues"] = member.cues
+            for name, dense in member.dense.items():
+                named[f"{number}.{name}.kernel"] = dense.kernel
+                named[f"{number}.{name}.bias"] = dense.bias
         return named
 
 

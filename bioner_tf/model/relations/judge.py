@@ -69,7 +69,7 @@ class Judge:
             least: the lowest probability of being related that is of interest.
         """
         labels = self._part.config.labels
-        found = []
+        found: list[Verdict] = []
         for mentions in find_mentions(documents, tokens, labels, _CALL_SIZE):
             pairs = find_pairs(mentions)
             found += self._judged(pairs, self._logits(describe(pairs, len(labels))), least)
@@ -99,26 +99,30 @@ class Judge:
 
         kinds = np.where(allowed[kept], own[kept, 1:], -np.inf)
         right = related[kept] / np.exp(kinds - kinds.max(1, keepdims=True)).sum(1)
-        left, last = _evidence(pairs, logits.meetings, kept)
+        best = _best_meetings(pairs, logits.meetings)[kept]
+        left, later = pairs.left[best], pairs.right[best]
+        # The ends are named as the evidence names them.
+        is_swapped = mentions.concept[left] != pairs.one[kept]
+        ends = np.where(is_swapped, [later, left], [left, later])
+        opening = pairs.borders[pairs.sentence[mentions.first[left]]]
+        closing = pairs.borders[pairs.sentence[mentions.first[later]] + 1] - 1
         columns: list[Any] = [
-            mentions.tokens.rows[left].tolist(),
-            *([mentions.keys[c] for c in end[kept].tolist()] for end in (pairs.one, pairs.other)),
+            mentions.tokens.rows[opening].tolist(),
+            *([mentions.keys[mention] for mention in end] for end in ends.tolist()),
             [part.config.kinds[kind] for kind in kinds.argmax(1).tolist()],
             related[kept].tolist(),
             np.clip(right, _CERTAINTY, 1 - _CERTAINTY).tolist(),
             np.isnan(certainty[kept]).tolist(),
-            mentions.tokens.starts[left].tolist(),
-            mentions.tokens.ends[last].tolist(),
+            mentions.tokens.starts[opening].tolist(),
+            mentions.tokens.ends[closing].tolist(),
         ]
         return map(Verdict, *columns, strict=True)
 
 
-def _evidence(pairs: Pairs, logits: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first and last token of each kept pair's best sentence. One that only asks comes last."""
+def _best_meetings(pairs: Pairs, logits: np.ndarray) -> np.ndarray:
+    """Each pair's evidence. A sentence that denies comes last, and one that only asks before it."""
     order = np.lexsort((-logits, pairs.is_asked, pairs.is_denied, pairs.pair))
-    best = order[np.searchsorted(pairs.pair, kept)]
-    left, right = (pairs.sentence[pairs.mentions.first[m[best]]] for m in (pairs.left, pairs.right))
-    return pairs.borders[left], pairs.borders[right + 1] - 1
+    return order[np.diff(pairs.pair, prepend=-1) > 0]
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:

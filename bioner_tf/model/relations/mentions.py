@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bioner_tf.core.concepts import concept_keys
+from bioner_tf.core.concepts import concept_keys, text_key
 from bioner_tf.core.documents import Document
 from bioner_tf.core.labels import pubmed_label
 from bioner_tf.model.readouts import TokenStates
@@ -26,12 +26,14 @@ _WINDOW_MENTIONS = 256
 class Mentions:
     """Some windows. An entity with two identifiers is two mentions, and concepts are per window.
 
+    A short form and its long form are one concept, also where neither has an identifier.
+
     Args:
         tokens: those of the windows' sentences.
         first: each mention's first token, in order.
         last: its last token.
         concept: its concept's number.
-        keys: for each concept, its identifier or normalised text.
+        keys: its identifier or normalised text.
         label: for each concept, its label's number.
         certainty: for each concept, its mentions' highest score, or NaN if a person marked one.
         window: for each concept, its window's number.
@@ -92,6 +94,7 @@ class _Window:
         self.concepts: dict[str, int] = {}
         # The first and last token, the concept, the label and the score of each.
         self.mentions: list[tuple[int, int, int, int, float | None]] = []
+        self.keys: list[str] = []
 
 
 def _windows(
@@ -105,7 +108,7 @@ def _windows(
         firsts = start + tokens.ends[start:end].searchsorted([e.start for e in entities], "right")
         ends = start + tokens.starts[start:end].searchsorted([e.end for e in entities])
         borders = iter(_borders(tokens.opens, start, end))
-        window = _Window(start, start)
+        window, long_keys = _Window(start, start), _long_keys(document)
         for entity, first, after in zip(entities, firsts.tolist(), ends.tolist(), strict=True):
             if first >= after:  # It holds no token, as in markup.
                 continue
@@ -114,13 +117,27 @@ def _windows(
                 window = _Window(window.end, next(borders))
             last, label = min(after, window.end) - 1, numbers[entity.label] or 0
             for key in concept_keys(entity):
-                is_full = len(window.concepts) == WINDOW_CONCEPTS and key not in window.concepts
+                name = long_keys.get(key, key)
+                is_full = len(window.concepts) == WINDOW_CONCEPTS and name not in window.concepts
                 if is_full or len(window.mentions) == _WINDOW_MENTIONS:
                     yield window
                     window = _Window(window.start, window.end)
-                concept = window.concepts.setdefault(key, len(window.concepts))
+                concept = window.concepts.setdefault(name, len(window.concepts))
                 window.mentions.append((first, last, concept, label, entity.score))
+                window.keys.append(key)
         yield window
+
+
+def _long_keys(document: Document) -> dict[str, str]:
+    """For each short form's text, the key of the entity that is its long form."""
+    if not document.abbreviations:
+        return {}
+    entities = {(entity.start, entity.end): entity for entity in document.entities}
+    return {
+        text_key(document.text[slice(*each.short)]): concept_keys(entities[each.long])[0]
+        for each in reversed(document.abbreviations)
+        if each.long in entities
+    }
 
 
 def _labels_of(documents: Sequence[Document]) -> set[str]:
@@ -151,11 +168,11 @@ def _as_arrays(windows: list[_Window], tokens: TokenStates) -> Mentions:
     with np.errstate(invalid="ignore"):  # None has become NaN, which wins.
         np.maximum.at(certainty, concept, table[:, 4])
     return Mentions(
-        tokens._make(column[places] for column in tokens),
+        TokenStates(*(column[places] for column in tokens)),
         first + shift,
         last + shift,
         concept,
-        keys=[key for window in windows for key in window.concepts],
+        keys=[key for window in windows for key in window.keys],
         label=label[np.unique(concept, return_index=True)[1]],
         certainty=certainty,
         window=np.repeat(np.arange(len(windows)), concepts),

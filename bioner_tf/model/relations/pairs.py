@@ -1,5 +1,6 @@
 """The pairs of concepts in some windows, and the places where their mentions meet."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,14 @@ from bioner_tf.model.relations.denials import REACH, is_denied
 from bioner_tf.model.relations.mentions import Mentions
 
 _MAY_DENY = [CUES.index("negation"), CUES.index("without")]
+# How far each kind of word, and a mention, sets two mentions apart. The items of a list are less
+# than `_APART` apart, and have a word between them that joins them, or none at all.
+_APART = 4
+_JOINING = [CUES.index(name) for name in ("and", "comma", "opening", "closing", "joiner")]
+_DISTANCES = np.full(len(CUES) + 1, _APART)
+_DISTANCES[_JOINING] = 0
+_DISTANCES[[CUES.index(name) for name in ("none", "amount", "pathway")]] = 2
+_DISTANCES[CUES.index("number")] = 1
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,8 @@ class Pairs:
         cues: each token's place in `CUES`. In a mention, it is its label's number after those.
         sentence: each token's sentence.
         borders: each sentence's first token, and then the number of tokens.
+        lists: for each mention, the first and last token of the list that it stands in, such as
+            "IL-6, TNF and IL-1". One that stands alone is its own list.
         one: each pair's concept whose label comes first, or else that is mentioned first.
         other: its other concept.
         pair: each meeting's pair, in order.
@@ -35,6 +46,7 @@ class Pairs:
     cues: np.ndarray
     sentence: np.ndarray
     borders: np.ndarray
+    lists: np.ndarray
     one: np.ndarray
     other: np.ndarray
     pair: np.ndarray
@@ -42,10 +54,26 @@ class Pairs:
     right: np.ndarray
     is_denied: np.ndarray
 
+    @functools.cached_property
+    def is_listed(self) -> np.ndarray:
+        """For each meeting, whether its mentions are items of one list."""
+        return self.lists[self.left, 0] == self.lists[self.right, 0]
+
+    @functools.cached_property
+    def between(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where the tokens between each meeting's mentions start and end, without their lists.
+
+        So "X induced A, B and C" says the same of C as of A.
+        """
+        first, last, is_listed = self.mentions.first, self.mentions.last, self.is_listed
+        starts = np.where(is_listed, last[self.left], self.lists[self.left, 1]) + 1
+        ends = np.where(is_listed, first[self.right], self.lists[self.right, 0])
+        return np.minimum(starts, ends), ends
+
     @property
     def gap(self) -> np.ndarray:
-        """How many tokens lie between each meeting's mentions."""
-        return np.maximum(self.mentions.first[self.right] - self.mentions.last[self.left] - 1, 0)
+        """How many tokens lie `between` each meeting's mentions."""
+        return self.between[1] - self.between[0]
 
     @property
     def sentences_apart(self) -> np.ndarray:
@@ -106,7 +134,8 @@ def find_pairs(mentions: Mentions) -> Pairs:
     is_kept = ~is_apart[order] | (np.diff(pair[order], prepend=-1) > 0)
     pair, left, right = (column[order[is_kept]] for column in (pair, left, right))
     denied = _denied(mentions, cues, sentence, borders, left, right)
-    return Pairs(mentions, cues, sentence, borders, one, other, pair, left, right, denied)
+    lists = _lists(mentions, cues, sentence)
+    return Pairs(mentions, cues, sentence, borders, lists, one, other, pair, left, right, denied)
 
 
 def ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -114,6 +143,22 @@ def ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray
     lengths = np.maximum(ends - starts, 0)
     rows = np.repeat(np.arange(len(lengths)), lengths)
     return rows, np.arange(len(rows)) + (starts - np.cumsum(lengths) + lengths)[rows]
+
+
+def _lists(mentions: Mentions, cues: np.ndarray, sentence: np.ndarray) -> np.ndarray:
+    first, last = mentions.first, mentions.last
+    distances = _DISTANCES[np.minimum(cues, len(CUES))]
+    gaps = np.minimum(last[:-1] + 1, first[1:]), first[1:]
+
+    def in_gaps(values: np.ndarray) -> np.ndarray:
+        so_far = np.append(0, np.cumsum(values))
+        return so_far[gaps[1]] - so_far[gaps[0]]
+
+    goes_on = (in_gaps(distances) < _APART) & ((in_gaps(distances == 0) > 0) | np.equal(*gaps))
+    goes_on &= (np.diff(mentions.label[mentions.concept]) == 0) & (np.diff(sentence[first]) == 0)
+    opens = np.append(True, ~goes_on)
+    openers = np.flatnonzero(opens)
+    return np.stack([first[openers], np.maximum.reduceat(last, openers)], 1)[np.cumsum(opens) - 1]
 
 
 def _window_ends(windows: np.ndarray) -> np.ndarray:
@@ -167,6 +212,10 @@ def _words(strings: np.ndarray, cues: np.ndarray) -> list[str]:
     """A sentence's tokens as `is_denied` reads them. All but a mention's first are empty."""
     inside = [False, *(cues >= len(CUES)).tolist()]
     return [
-        ("" if inside[place] else "@ ") if inside[place + 1] else f"{token.decode().lower()} "
+        ("" if inside[place] else "@ ") if inside[place + 1] else f"{_lower(token.decode())} "
         for place, token in enumerate(strings.tolist())
     ]
+
+
+def _lower(word: str) -> str:
+    return word if word == "NO" else word.lower()  # Nitric oxide denies nothing.

@@ -1,6 +1,6 @@
 """From annotated documents to the batches that a relation head learns from."""
 
-import logging
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -18,8 +18,6 @@ from bioner_tf.model.relations.mentions import find_mentions
 from bioner_tf.model.relations.pairs import find_pairs
 from bioner_tf.stages.entities import EntityStage
 from bioner_tf.text.batching import in_batches
-
-logger = logging.getLogger(__name__)
 
 # About seven abstracts.
 _BATCH_SIZE = 6_000
@@ -49,17 +47,6 @@ def typed_relations(documents: Sequence[Document]) -> list[tuple[str, str, str]]
     typed = [each for document in documents for each in _typed(document)]
     counts = Counter(each[:2] for each in typed)
     return [each for each in typed if counts[each[:2]] >= _RAREST_TYPE * len(typed)]
-
-
-def warn_of_unlearnt(documents: Sequence[Document]) -> None:
-    """Say how many of the relations in `documents` are left out."""
-    total = sum(len(document.relations) for document in documents)
-    if left_out := total - len(typed_relations(documents)):
-        logger.warning(
-            "%d of %d training relations have an end with no mention, join a concept to itself, "
-            "or join two types that hardly any other does; they are not learnt",
-            *(left_out, total),
-        )
 
 
 def reader(model: Model, readouts: Readouts) -> EntityStage:
@@ -96,7 +83,8 @@ def make_batches(
         entities: gives the states.
         config: has the labels and kinds.
     """
-    for some in in_batches(documents):
+    # A corpus may relate a short form and not its long form, so each stays a concept of its own.
+    for some in in_batches(dataclasses.replace(d, abbreviations=()) for d in documents):
         tokens = entities.states(some)
         tokens = tokens._replace(states=tokens.states.astype(np.float16))
         gold = [_kinds_by_pair(document.relations, config.kinds) for document in some]
@@ -104,9 +92,10 @@ def make_batches(
             pairs = find_pairs(mentions)
             ends = np.stack([pairs.one, pairs.other], 1)
             rows = mentions.tokens.rows[mentions.bounds[mentions.window[pairs.one], 0]]
+            keys = dict(zip(mentions.concept.tolist(), mentions.keys, strict=True))
             targets = np.zeros((len(ends), len(config.kinds)), bool)
             for pair, (row, (a, b)) in enumerate(zip(rows.tolist(), ends.tolist(), strict=True)):
-                if kinds := gold[row].get(frozenset((mentions.keys[a], mentions.keys[b]))):
+                if kinds := gold[row].get(frozenset((keys[a], keys[b]))):
                     targets[pair, kinds] = True
             yield Batch(describe(pairs, len(config.labels)), mentions.label[ends], targets)
 

@@ -40,7 +40,9 @@ class RelationCorpus(NamedTuple):
     passes: int = 24
 
 
-def fit_head(model: Model, corpora: Sequence[RelationCorpus], seed: int) -> RelationPart:
+def fit_head(
+    model: Model, corpora: Sequence[RelationCorpus], seed: int, members: int = 1
+) -> RelationPart:
     """Train a head on a model's states. It is not yet calibrated.
 
     Args:
@@ -48,12 +50,14 @@ def fit_head(model: Model, corpora: Sequence[RelationCorpus], seed: int) -> Rela
         corpora: each has a relation that can be learnt. Where several have relations between the
             same two labels, the head follows the first, and the others only help it to learn.
         seed: sets the initial weights, dropout and the order of batches.
+        members: how many scorers to average. Each takes its time in training and in use.
     """
     config, allowed = _shape([examples.typed_relations(corpus.documents) for corpus in corpora])
+    config = dataclasses.replace(config, members=members)
     principal = examples.principal_readouts(model, corpora[0].documents)
     entities = examples.reader(model, principal)
     random = np.random.default_rng(seed)
-    plan = []
+    plan: list[tuple[float, int, examples.Batch]] = []
     for number, (documents, passes) in enumerate(corpora):
         if not (batches := list(examples.make_batches(documents, entities, config))):
             raise BionerError("no relation of a corpus joins two mentions in its text; check them")
@@ -80,13 +84,16 @@ def calibrate_head(
 ) -> tuple[Calibration, float]:
     """The calibration that fits held-out documents, and the F1 of their related pairs under it.
 
+    The threshold gives the best sum of two F1s: of the pairs, and of the pairs with their labels.
+
     Args:
         model: the one that the head was trained on.
         part: the head.
         documents: with the right relations, and with a person's entities or a model's.
     """
     entities, judge = examples.reader(model, part.readouts), Judge(part)
-    rows, total = [], 0
+    rows: list[tuple[float, float, bool, bool]] = []
+    total = 0
     for some in in_batches(documents):
         verdicts = judge.verdicts(some, entities.states(some), least=0.01)
         for document, own in zip(some, verdicts, strict=True):
@@ -98,28 +105,20 @@ def calibrate_head(
                 rows.append((each.related, each.right, pair in pairs, (pair, each.kind) in gold))
     related, right, is_related, is_right = np.array(rows, np.float64).reshape(-1, 4).T
 
-    def f1(threshold: float) -> float:
+    def f1(threshold: float, matches: np.ndarray) -> float:
         is_kept = related >= threshold
-        return float(2 * is_related[is_kept].sum() / max(is_kept.sum() + total, 1))
+        return float(2 * matches[is_kept].sum() / max(is_kept.sum() + total, 1))
+
+    def merit(threshold: float) -> float:
+        # F1 is flat and noisy near its peak, so each threshold is judged with its neighbours.
+        return sum(f1(t, is_related + is_right) for t in threshold + np.linspace(-0.1, 0.1, 11))
 
     threshold = Calibration().threshold
     if total >= _LEAST_RELATIONS:
-        # F1 is flat and noisy near its peak, so each threshold is judged with its neighbours.
-        candidates = np.arange(15, 71) / 100
-        threshold = float(
-            max(candidates, key=lambda t: sum(map(f1, t + np.linspace(-0.1, 0.1, 11))))
-        )
+        threshold = max((percent / 100 for percent in range(15, 71)), key=merit)
     is_kept = related >= threshold
-    return Calibration(threshold, *fit_platt(right[is_kept], is_right[is_kept])), f1(threshold)
-
-
-def learn_relations(
-    model: Model, corpora: Sequence[RelationCorpus], held_out: Sequence[Document], seed: int
-) -> tuple[RelationPart, float]:
-    """`fit_head` with these arguments, and then `calibrate_head` on the `held_out` documents."""
-    part = fit_head(model, corpora, seed)
-    calibration, f1 = calibrate_head(model, part, held_out)
-    return dataclasses.replace(part, annotated=calibration, predicted=calibration), f1
+    slope, intercept = fit_platt(right[is_kept], is_right[is_kept])
+    return Calibration(threshold, slope, intercept), f1(threshold, is_related)
 
 
 def _shape(typed: Sequence[Sequence[tuple[str, str, str]]]) -> tuple[HeadConfig, np.ndarray]:
@@ -129,4 +128,4 @@ def _shape(typed: Sequence[Sequence[tuple[str, str, str]]]) -> tuple[HeadConfig,
     for corpus, own in enumerate(typed):
         for first, second, kind in set(own):
             allowed[corpus, labels.index(first), labels.index(second), kinds.index(kind)] = True
-    return HeadConfig(labels, kinds, len(typed)), allowed
+    return HeadConfig(labels, kinds, corpora=len(typed)), allowed

@@ -15,7 +15,7 @@ from bioner_tf.training.relations.examples import Batch
 _NARROW = (12, 12, 24)
 _LEARNING_RATE = 0.004
 _WARM_UP_STEPS = 40
-_WEIGHT_DECAY = 0.05
+_WEIGHT_DECAY = 0.1
 # A pair's meetings alone must tell whether it is related, which makes the best one its evidence.
 _EVIDENCE_WEIGHT = 0.2
 # Added to a batch's number of pairs, so that a few do not weigh as much as many.
@@ -56,7 +56,7 @@ class RelationStep:
         others = [tf.constant(each) for each in (batch.targets & allowed, allowed, corpus)]
         inputs = Inputs(*map(tf.constant, batch.inputs))
         if self._traced is None:
-            self._logits(inputs, training=False)  # builds the layers
+            self.head.call(self._narrowed(inputs))  # builds the layers
             self._optimizer.build(self._weights())
             flags = tf.TensorSpec([None, allowed.shape[1]], tf.bool)
             specs = input_specs(inputs), flags, flags, tf.TensorSpec([], tf.int32)
@@ -71,32 +71,33 @@ class RelationStep:
     def _weights(self) -> list[keras.Variable]:
         return [*self.head.named_weights().values(), *self._narrowing]
 
-    def _logits(self, inputs: Inputs, training: bool) -> Logits:
+    def _narrowed(self, inputs: Inputs) -> Inputs:
         widths = [matrix.shape[0] for matrix in self._narrowing]
         parts = tf.split(tf.cast(inputs.states, tf.float32), widths, 1)
-        states = tf.concat(
-            [tf.matmul(*pair) for pair in zip(parts, self._narrowing, strict=True)], 1
-        )
-        return self.head.call(inputs._replace(states=states), training)
+        products = [tf.matmul(*pair) for pair in zip(parts, self._narrowing, strict=True)]
+        return inputs._replace(states=tf.concat(products, 1))
 
     def _update(
         self, inputs: Inputs, targets: tf.Tensor, allowed: tf.Tensor, corpus: tf.Tensor
     ) -> tf.Tensor:
-        related = tf.cast(tf.reduce_any(targets, 1), tf.float32)
-        counts = tf.cast(tf.reduce_any(allowed, 1), tf.float32)  # A corpus is silent on the others.
         with tf.GradientTape() as tape:
-            logits = self._logits(inputs, training=True)
-            chosen = tf.one_hot(corpus, self.head.config.corpora)[:, None]
-            own = tf.reduce_sum(logits.pairs * chosen, 1)
-            kinds = tf.nn.log_softmax(tf.where(allowed, own[:, 1:], -30.0))
-            shares = tf.cast(targets, tf.float32)
-            shares /= tf.maximum(tf.reduce_sum(shares, 1, keepdims=True), 1.0)
-            losses = tf.nn.sigmoid_cross_entropy_with_logits(related, own[:, 0])
-            losses -= tf.reduce_sum(shares * kinds, 1)
-            losses += _EVIDENCE_WEIGHT * tf.nn.sigmoid_cross_entropy_with_logits(
-                related, logits.said
-            )
-            loss = tf.reduce_sum(losses * counts) / (tf.reduce_sum(counts) + _USUAL_PAIRS)
+            inputs = self._narrowed(inputs)
+            # Each member has its own loss, so that none leans on the others.
+            logits = [member.call(inputs, training=True) for member in self.head.members]
+            loss = tf.add_n([_loss(own, targets, allowed, corpus) for own in logits])
         weights = self._weights()
         self._optimizer.apply(tape.gradient(loss, weights), weights)
         return loss
+
+
+def _loss(logits: Logits, targets: tf.Tensor, allowed: tf.Tensor, corpus: tf.Tensor) -> tf.Tensor:
+    related = tf.cast(tf.reduce_any(targets, 1), tf.float32)
+    counts = tf.cast(tf.reduce_any(allowed, 1), tf.float32)  # A corpus is silent on the others.
+    own = tf.reduce_sum(logits.pairs * tf.one_hot(corpus, logits.pairs.shape[1])[:, None], 1)
+    kinds = tf.nn.log_softmax(tf.where(allowed, own[:, 1:], -30.0))
+    shares = tf.cast(targets, tf.float32)
+    shares /= tf.maximum(tf.reduce_sum(shares, 1, keepdims=True), 1.0)
+    losses = tf.nn.sigmoid_cross_entropy_with_logits(related, own[:, 0])
+    losses -= tf.reduce_sum(shares * kinds, 1)
+    losses += _EVIDENCE_WEIGHT * tf.nn.sigmoid_cross_entropy_with_logits(related, logits.said)
+    return tf.reduce_sum(losses * counts) / (tf.reduce_sum(counts) + _USUAL_PAIRS)
