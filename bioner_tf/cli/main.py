@@ -18,6 +18,7 @@ from bioner_tf.core.process import dedicate_process
 # Each module has `configure(parser)` and `run(args)`, and imports anything slow inside `run`.
 COMMANDS = (
     "tag",
+    "relate",
     "train",
     "evaluate",
     "score",

@@ -11,7 +11,7 @@ def add_score_options(parser: argparse.ArgumentParser) -> None:
     """Give `parser` `--map`, `--labels` and `--json`."""
     parser.add_argument(
         "--map",
-        type=_renames,
+        type=parse_renames,
         action="extend",
         default=[],
         metavar="OLD=NEW,...",
@@ -41,7 +41,8 @@ def _names(text: str) -> list[str]:
     return names
 
 
-def _renames(text: str) -> list[tuple[str, str]]:
+def parse_renames(text: str) -> list[tuple[str, str]]:
+    """The old and new names in the `text` of a `--map`."""
     pairs = [(old.strip(), new.strip()) for old, _, new in (e.partition("=") for e in _names(text))]
     if not all(map(all, pairs)):
         raise argparse.ArgumentTypeError(f"write {text!r:.80} as OLD=NEW, such as protein=Gene")

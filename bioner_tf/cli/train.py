@@ -3,8 +3,10 @@
 import argparse
 
 from bioner_tf.cli import options
+from bioner_tf.cli.score_options import parse_renames
 from bioner_tf.core.config import RECIPES, VARIANTS, TrainConfig
 from bioner_tf.core.corpus import Corpus
+from bioner_tf.core.stage_names import STAGES
 from bioner_tf.data.formats import read_annotated
 from bioner_tf.training.devices import STRATEGIES
 from bioner_tf.training.run import train
@@ -50,6 +52,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="MODEL",
         help="fine-tune this model: a folder, or a bundled model's name, such as jnlpba",
     )
+    add(
+        "--map",
+        type=parse_renames,
+        action="extend",
+        default=[],
+        metavar="OLD=NEW,...",
+        help="rename labels, such as protein=Gene (default: where the corpora or the --from model "
+        "have different names for one of pubmed's types, give it one name)",
+    )
+    add(
+        "--stages",
+        metavar="STAGE,...",
+        help=f"what the model runs after the entities, of {', '.join(STAGES)} (default: those of "
+        "the --from model, and relate if the corpora have relations)",
+    )
     add("--strategy", choices=STRATEGIES, help="train on all local GPUs, or on a TPU")
     options.add_format_option(parser)
     parser.set_defaults(refuse=parser.error)
@@ -61,10 +78,13 @@ def run(args: argparse.Namespace) -> None:
     format = options.read_options(args)
     taught = [Corpus(read_annotated(path, format), soft=True) for path in args.soft]
     names = ("dev", "vectors", "frozen_vectors", "recipe", "variant", "epochs", "seed", "parent")
-    chosen = {name: getattr(args, name) for name in (*names, "strategy")}
-    done = train([*args.train, *taught], args.output, format=format, **chosen)
+    chosen = {name: getattr(args, name) for name in (*names, "strategy", "stages")}
+    done = train(
+        [*args.train, *taught], args.output, format=format, renames=dict(args.map), **chosen
+    )
     source = f"{done.vectors}, covering {done.coverage:.0%} of the tokens"
+    related = "" if done.relation_f1 is None else f"; related pairs F1 {100 * done.relation_f1:.2f}"
     print(
         f"{done.folder}: validation F1 {100 * done.validation_f1:.2f} at epoch {done.best_epoch} "
-        f"of {done.epochs}; word vectors: {source if done.vectors else 'learned'}"
+        f"of {done.epochs}{related}; word vectors: {source if done.vectors else 'learned'}"
     )

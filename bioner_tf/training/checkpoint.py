@@ -17,15 +17,17 @@ from bioner_tf.files.output import locked_folder
 from bioner_tf.files.stored import (
     MANIFEST,
     MODEL_FILES,
+    RELATIONS,
     check_version,
     reading,
 )
+from bioner_tf.lexicon.learnt import PART as LEARNT_NAMES
 from bioner_tf.model.folder import read_manifest
 
 FORMAT_VERSION = 2
 CHECKPOINT = "checkpoint.npz"
 _REMEDY = "name a new folder to train from the start"
-_OWN_FILES = (CHECKPOINT, *MODEL_FILES)
+_OWN_FILES = (CHECKPOINT, *MODEL_FILES, RELATIONS, LEARNT_NAMES)
 _SETTINGS: dict[str, ModelConfig | TrainConfig] = {"model": ModelConfig(), "train": TrainConfig()}
 
 

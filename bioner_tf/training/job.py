@@ -15,6 +15,7 @@ from bioner_tf.text.folding import fold, lower
 from bioner_tf.text.joins import MARK_CHARACTER
 from bioner_tf.text.lookup import Vocabulary
 from bioner_tf.training.examples import Examples
+from bioner_tf.training.later_stages import LaterStages
 from bioner_tf.vectors.tables import WordVectors, read_vectors
 
 
@@ -30,6 +31,7 @@ class Job:
         extra_words: more words that get a row of a trained table. Training never sees them.
         parent: a model to fine-tune.
         frozen_by_option: the user froze the vectors, not the recipe, and must again to resume.
+        later: what follows the last epoch.
     """
 
     examples: Examples
@@ -39,6 +41,7 @@ class Job:
     extra_words: Sequence[str] = ()
     parent: Model | None = None
     frozen_by_option: bool = False
+    later: LaterStages = dataclasses.field(default_factory=LaterStages)
 
     def coverage(self, vocabulary: Vocabulary) -> float:
         """The share of the tokens that have a pretrained vector, as this vocabulary spells them."""

@@ -60,6 +60,8 @@ def fit(
         if (folder / MANIFEST).exists():
             model = load_model(folder)
             checkpoint.check_same_run(model.provenance, identity, folder)
+            if later := model.provenance.get("later_stages"):  # Older runs have no such record.
+                checkpoint.check_same_run(later, job.later.identity(), folder)
             logger.info("%s: this run had finished already", folder)
         else:
             with (strategy or tf.distribute.get_strategy()).scope():
@@ -73,6 +75,7 @@ def fit(
             }
             calibration = calibrate(model, job.examples.validation)
             model = dataclasses.replace(model, calibration=calibration, provenance=provenance)
+            model = job.later.added_to(model, job.parent, job.train.seed)
             save_model(model, folder)
         (folder / checkpoint.CHECKPOINT).unlink(missing_ok=True)
     return model

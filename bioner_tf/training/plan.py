@@ -24,7 +24,7 @@ def plan_job(
     folder: Path,
     vectors: str | os.PathLike[str] | None,
     frozen_vectors: bool,
-    parent: str | os.PathLike[str] | None,
+    parent: Model | None,
 ) -> Job:
     """Work out the job that a call of `train` asks for.
 
@@ -38,20 +38,19 @@ def plan_job(
         frozen_vectors: leave them as they are, whatever the recipe says.
         parent: a model to fine-tune, if any.
     """
-    ancestor = load_model(parent) if parent else None
-    if ancestor:
-        shape = ancestor.network.config
+    if parent:
+        shape = parent.network.config
     if not shape.pretrained_words and (vectors or frozen_vectors):
         option = "--vectors" if vectors else "--frozen-vectors"
         raise BionerError(f"this variant learns its own word table; leave out {option}")
-    if shape.pretrained_words and not (vectors or ancestor):
+    if shape.pretrained_words and not (vectors or parent):
         config = replace(config, adapts_case=True)  # as the bundled vectors need
     shape, config = _as_stored(shape, config, folder)
     if frozen_by_option := frozen_vectors and not shape.frozen_words:
         shape = replace(shape, frozen_words=True)
     examples = prepare_examples(corpora, validation, config, shape.splits_tokens)
-    table = _vectors(vectors, ancestor, examples, config) if shape.pretrained_words else None
-    return Job(examples, shape, config, table, parent=ancestor, frozen_by_option=frozen_by_option)
+    table = _vectors(vectors, parent, examples, config) if shape.pretrained_words else None
+    return Job(examples, shape, config, table, parent=parent, frozen_by_option=frozen_by_option)
 
 
 def _as_stored(
