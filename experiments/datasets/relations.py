@@ -12,6 +12,8 @@ from bioner_tf.core.documents import Document, Entity, Relation
 from experiments.datasets import annotated
 
 PPI_CORPORA = ("AIMed", "BioInfer", "HPRD50", "IEPA", "LLL")
+# No relation of this one is learnt, so it tests the head on another corpus's rules.
+UNSEEN_PPI_CORPUS = "AIMed"
 # DrugProt's other kinds, such as PART-OF and SUBSTRATE, say nothing of a direction.
 _DRUGPROT_KINDS = {
     **dict.fromkeys(
