@@ -99,12 +99,14 @@ def test_a_refusal_is_shown(page, url, monkeypatch):
 
 
 def test_another_model_with_concepts_and_relations(page, two_models, downloaded):
+    page.set_viewport_size({"width": 260, "height": 700})  # narrower than the choice of models
     assert page.locator("#legend button").all_inner_texts() == ["Gene", "Disease"]
     route = two_models()
     assert route.request.post_data_json == {"texts": [TEXT], "model": "pubmed"}
     route.fulfill(json=[ANSWER])
     relation = ["TP53", "Positive Correlation", "Liver cancer", "0.80", ANSWER["text"][2:]]
     expect(page.locator("#relations td")).to_have_text(relation)
+    assert page.evaluate("document.documentElement.scrollWidth") == 260
     link = page.locator("#concepts").get_by_role("link", name="ncbigene:7157")
     assert link.get_attribute("href") == "https://www.ncbi.nlm.nih.gov/gene/7157"
     assert downloaded("Download CSV").splitlines()[:2] == [
