@@ -51,9 +51,13 @@ def fit(
     else:
         vectors = word_table(load(None))
     if vectors and in_half_precision:
-        rounded = vectors.table.astype(np.float16).astype(np.float32)
-        vectors = dataclasses.replace(vectors, table=rounded)
+        vectors = halved(vectors)
     return loop.fit(Job(examples, shape, config, vectors, extra_words), folder), vectors
+
+
+def halved(vectors: WordVectors) -> WordVectors:
+    """The `vectors`, rounded to what half precision holds."""
+    return dataclasses.replace(vectors, table=vectors.table.astype(np.float16).astype(np.float32))
 
 
 def load(folder: Path | None) -> Model:

@@ -19,8 +19,9 @@ from bioner_tf.files.arrays import read_arrays
 from bioner_tf.files.stored import BUNDLED_NAMES
 from experiments.datasets import annotated, jnlpba
 from experiments.harness import results, script
-from experiments.release import score_bundled, score_pubmed
+from experiments.release import score_bundled
 from experiments.release.bundle import bundle
+from experiments.release.pubmed import figures as score_pubmed
 from experiments.release.scores import scores_of, tagged
 
 if TYPE_CHECKING:

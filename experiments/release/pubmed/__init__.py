@@ -1,0 +1,1 @@
+"""The recipe of the bundled `pubmed` model's network."""
