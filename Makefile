@@ -11,10 +11,11 @@ BIOMEDICAL = runs/vectors/biomedical.200d.txt
 
 .DEFAULT_GOAL = example
 .DELETE_ON_ERROR:
-.PHONY: example test reproduce own-vectors stand-in-cost missing collect table bundle
+.PHONY: example test reproduce own-vectors stand-in-cost missing collect table bundle pubmed
 
 example: $(TAGGING_VENV)
 	@.venv/bin/bioner tag examples/abstract.txt
+	@.venv/bin/bioner tag --model pubmed examples/abstract.txt
 
 test: $(FULL_VENV)
 	.venv/bin/ruff check .
@@ -59,6 +60,14 @@ endif
 	$(PYTHON) -m experiments.best $(if $(ABSTRACTS),--vectors=$(BIOMEDICAL))
 	$(PYTHON) -m experiments.release.bundle --model=runs/best/best-1
 	$(PYTHON) -m experiments.score_bundled
+
+PUBMED_LEXICON = runs/pubmed/lexicon
+pubmed: $(FULL_VENV)
+	$(PYTHON) -m experiments.pubmed --abstracts="$(ABSTRACTS)" --seeds="$(or $(SEEDS),1)" --ship
+	$(PYTHON) -m experiments.consistency --learn
+	.venv/bin/bioner lexicon --output $(PUBMED_LEXICON)
+	$(PYTHON) -m experiments.linking --lexicon=$(PUBMED_LEXICON) --learn --test
+	$(PYTHON) -m experiments.relations --lexicon=$(PUBMED_LEXICON)
 
 $(STAND_IN): | $(VENV)
 	$(PYTHON) -m experiments.stand_in --output=$@

@@ -6,7 +6,7 @@ from experiments.harness import script
 from experiments.release.pubmed.release import release
 
 flags.DEFINE_spaceseplist("abstracts", [], "Files of unlabelled text, for the word vectors.")
-flags.DEFINE_spaceseplist("seeds", ["1", "2", "3"], "A run for each.", comma_compat=True)
+flags.DEFINE_spaceseplist("seeds", ["1"], "A run for each.", comma_compat=True)
 flags.DEFINE_string("output", "runs/pubmed", "Gets the vectors, the models and their result files.")
 flags.DEFINE_bool("ship", False, "Put the best one on the dev set in the package.")
 

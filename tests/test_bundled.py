@@ -8,13 +8,14 @@ from bioner_tf import Tagger
 from bioner_tf.cli.main import main
 from bioner_tf.data.formats import read_inputs
 from bioner_tf.data.scoring import score
-from bioner_tf.files.stored import BUNDLED
+from bioner_tf.files.stored import BUNDLED, BUNDLED_MODELS, BUNDLED_NAMES
 from experiments.datasets import jnlpba
 from experiments.harness import results
 
 
-def test_it_is_small_enough_to_ship():
-    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 40_000_000
+def test_both_are_small_enough_to_ship():
+    files = [file for name in BUNDLED_NAMES for file in BUNDLED_MODELS[name].iterdir()]
+    assert sum(file.stat().st_size for file in files) <= 60_000_000
 
 
 def test_it_tags_typeset_text():

@@ -83,16 +83,12 @@ def load_model(model: str | os.PathLike[str] | None = None) -> Model:
         network = Network(config, vocabulary)
     with reading(folder / WEIGHTS) as path:
         _check(file_sha256(path), checksums.get("weights"))
-        assign_weights(network, read_arrays(path))
+        arrays = read_arrays(path)
+        for name, weight in network.named_weights().items():
+            if arrays[name].shape != weight.shape:
+                raise ValueError(f"{name} does not fit {MANIFEST} and {VOCABULARY}")
+            weight.assign(arrays[name].astype(np.float32))
     return Model(network, vocabulary, (slope, intercept), provenance, stages, parts)
-
-
-def assign_weights(network: Network, arrays: Mapping[str, np.ndarray]) -> None:
-    """Give each weight of the `network` the value that `arrays` has under its name."""
-    for name, weight in network.named_weights().items():
-        if arrays[name].shape != weight.shape:
-            raise ValueError(f"{name} does not fit {MANIFEST} and {VOCABULARY}")
-        weight.assign(arrays[name].astype(np.float32))
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import bisect
 import dataclasses
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,9 +15,6 @@ from bioner_tf.files.output import atomic_path
 from experiments.datasets import jnlpba
 from experiments.harness import results
 from experiments.release.scores import reliability_of, scores_of, tagged
-
-if TYPE_CHECKING:
-    from bioner_tf.tagger import Tagger
 
 _GREEK = {"kappa": "κ", "alpha": "α", "beta": "β", "gamma": "γ"}
 _THRESHOLDS = (0.0, 0.5, 0.7, 0.9)
@@ -52,33 +49,27 @@ def _plot(curves: dict[str, dict[str, Any]]) -> Figure:
     return figure
 
 
-def figures(tagger: Tagger) -> dict[str, Any]:
-    """The `tagger`'s scores on JNLPBA's test abstracts."""
-    gold = list(read_inputs(jnlpba.text_folder("test")))
-    pairs = tagged(tagger, gold)
-    tokenised = list(read_inputs(jnlpba.test_file()))
-    return {
-        "test": scores_of(pairs),
-        "test_greek": scores_of(tagged(tagger, list(map(respell, gold))))["overall"],
-        "test_gold_tokens": scores_of(tagged(tagger, tokenised))["overall"],
-        "test_by_min_score": {str(p): scores_of(pairs, p)["overall"] for p in _THRESHOLDS},
-        "reliability": reliability_of(pairs),
-    }
-
-
 def score_bundled() -> None:
     """Replace the committed result file and the plot of the calibration."""
     gold = list(read_inputs(jnlpba.text_folder("test")))
+    tokenised = list(read_inputs(jnlpba.test_file()))
     start_tensorflow()
     from bioner_tf.tagger import Tagger
 
     tagger = Tagger.load()
-    result = {"commit": results.current_commit(), **figures(tagger)}
+    pairs = tagged(tagger, gold)
     uncalibrated = Tagger(dataclasses.replace(tagger.model, calibration=(1.0, 0.0)))
-    result["raw_reliability"] = reliability_of(tagged(uncalibrated, gold))
+    curves = {"raw marginal": reliability_of(tagged(uncalibrated, gold))}
+    curves["calibrated"] = reliability_of(pairs)
+    result = results.describe_run("bundled", results.current_commit(), tagger.model.provenance) | {
+        "test": scores_of(pairs),
+        "test_greek": scores_of(tagged(tagger, list(map(respell, gold))))["overall"],
+        "test_gold_tokens": scores_of(tagged(tagger, tokenised))["overall"],
+        "test_by_min_score": {str(p): scores_of(pairs, p)["overall"] for p in _THRESHOLDS},
+        "reliability": curves,
+    }
     path = results.COMMITTED / "bundled" / "jnlpba.json"
     results.write_result(path, result)
-    curves = {"raw marginal": result["raw_reliability"], "calibrated": result["reliability"]}
     with atomic_path(results.ROOT / "docs" / "images" / "reliability.png") as draft:
         _plot(curves).savefig(draft, format="png", dpi=100)
     print(f"raw text: F1 {100 * result['test']['overall']['f1']:.2f}; the rest is in {path}")

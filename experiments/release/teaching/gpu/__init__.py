@@ -1,1 +1,0 @@
-"""The steps that need a GPU. They import PyTorch and nothing of the package."""
