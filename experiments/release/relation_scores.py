@@ -11,7 +11,7 @@ import numpy as np
 from bioner_tf.core.concepts import concept_keys, is_identifier
 from bioner_tf.core.documents import Document, Relation
 from bioner_tf.core.stage_names import RELATE, STAGES
-from bioner_tf.data.concept_scoring import score_relations
+from bioner_tf.data.concept_scoring import concept_labels, score_relations
 from bioner_tf.data.label_matching import comparable_relations
 from bioner_tf.files.stored import RELATIONS
 from bioner_tf.model.model import Model
@@ -43,6 +43,7 @@ def figures(model: Model, lexicon: str, test: bool) -> dict[str, Any]:
         result[f"biored_{part}"] = {
             "gold_entities": _scores(given) | {"reliability": _reliability(given)},
             "raw_text": _scores(raw) | {"reliability": _reliability(raw)},
+            "share_with_both_ends_found": _share_with_both_ends(raw),
             "raw_text_linked_ends": _scores([(own, _linked(found)) for own, found in raw]),
             "raw_text_no_lexicon": _scores(_found(without_lexicon, gold)),
         }
@@ -83,6 +84,16 @@ def _reliability(pairs: Pairs) -> dict[str, Any]:
         for each in found.relations
     ]
     return reliability(*np.array(marked, float).T)
+
+
+def _share_with_both_ends(pairs: Pairs) -> float:
+    """Of the gold relations. No head can recall more from the entities that were found."""
+    has_both = [
+        {each.first, each.second} <= concept_labels(found).keys()
+        for gold, found in pairs
+        for each in gold.relations
+    ]
+    return float(np.mean(has_both))
 
 
 def _link(relation: Relation) -> tuple[set[str], str]:
