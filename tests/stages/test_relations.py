@@ -145,3 +145,15 @@ def test_fine_tuning_keeps_the_parents_stages_but_not_its_head(tagger, names, st
     parent = dataclasses.replace(bare, stages=("link", "relate"), parts=parts)
     model = LaterStages.plan(names, [Corpus([marked("gout")])], None).added_to(bare, parent, 1)
     assert (model.stages, model.parts) == (stages, {"names.json.gz": b"names"})
+
+
+def test_the_bundled_head_reads_a_new_abstract():
+    text = (
+        "Cisplatin-induced nephrotoxicity in rats. Cisplatin caused severe nephrotoxicity. "
+        "Curcumin prevented the nephrotoxicity. Aspirin had no effect on nephrotoxicity."
+    )
+    (document,) = Tagger.load("pubmed", skip="link").tag(text)
+    assert {fact[:3] for fact in facts(document) if "nephrotoxicity" in fact} == {
+        ("cisplatin", "Positive_Correlation", "nephrotoxicity"),
+        ("curcumin", "Negative_Correlation", "nephrotoxicity"),
+    }
