@@ -2,7 +2,8 @@
 
 python -m experiments.release.report_picture --report=report.html
 
-docs/summaries.md has the commands for that report. It needs `chromium` on PATH, and the `test` extra.
+docs/summaries.md has the commands for that report.
+It needs `chromium` on PATH, and the `test` extra.
 """
 
 import io
