@@ -53,6 +53,8 @@ def near_candidates(known: Known, name: str) -> Candidates:
         name: a mention that has no exact candidate.
     """
     found = next(filter(None, (tried(known, each) for each in near.rounds(known, name))), {})
+    if not (found or known.lessons.pointers):
+        return found
     stems = known.stems(name)
     for stem in sorted(stems):
         for curie, share in known.lessons.pointers.get(stem, {}).items():

@@ -13,6 +13,8 @@ from bioner_tf.lexicon.known import Known
 from bioner_tf.lexicon.learnt import Ids
 
 _REMEMBERED_SYMBOLS = 1 << 14
+# The same string each time, whose hash is then known when its weight is looked up.
+_as_kin = functools.lru_cache(1 << 12)("kin: ".__add__)
 
 
 class Orthologues:
@@ -60,7 +62,7 @@ class Orthologues:
             genes = [self._with_symbol(symbol) for symbol in symbols]
             fame = max((facts(curie).names for curie in genes[0].values()), default=0)
             documents = sum(facts(curie).documents for curie in genes[0].values())
-            kin = [f"kin: {clue}" for clue in shared]
+            kin = list(map(_as_kin, shared))
             kin += (f"kin: names step {step(fame)}", f"kin: documents step {step(documents)}")
             for taxon in genes[0]:
                 ids = tuple(sorted({each[taxon] for each in genes if taxon in each}))

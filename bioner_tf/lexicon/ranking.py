@@ -57,14 +57,14 @@ class Ranking(NamedTuple):
     Args:
         options: the best first.
         choice: the one that is given unless the document says otherwise.
-        keys: of its long and short form, from `spelling.squeeze`.
+        keys: of a gene's long and short form, from `spelling.squeeze`.
         spelled: the species that have a gene whose symbol is spelled just so.
     """
 
     options: tuple[Option, ...]
     choice: Option | None
-    keys: tuple[str, ...]
-    spelled: tuple[int, ...]
+    keys: tuple[str, ...] = ()
+    spelled: tuple[int, ...] = ()
 
 
 def choose(options: Sequence[Option], scores: Sequence[float]) -> Option | None:
@@ -161,6 +161,8 @@ class Ranker:
                 if not each.ids or (each.score > least and place < _MOST_OPTIONS)
             ]
         choice = choose(options, [each.score for each in options])
+        if not self._orthologues:
+            return Ranking(tuple(options), choice)
         keys = tuple(spelling.squeeze(spelling.tokens(each)) for each in (name, short) if each)
         spelled = {
             each.taxon
@@ -207,6 +209,7 @@ def _merged(by_long: Candidates, by_short: Candidates, how: str) -> Candidates:
     return merged
 
 
+@functools.lru_cache(1 << 12)
 def _shape(name: str) -> str:
     if " " in name:
         return "plural words" if name.endswith("s") else "words"

@@ -7,7 +7,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 _GREEK = {
     **{"α": "alpha", "β": "beta", "ß": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon"},
@@ -108,17 +108,16 @@ def stem_of(label: str) -> Callable[[str], str]:
     return _STEMS.get(label, _plain_stem)
 
 
-def bag(stems: Iterable[str]) -> str:
+def bag(stems: Sequence[str]) -> str:
     """The key that also ignores the order of words, though not that of numbers.
 
     Args:
         stems: from `words`.
     """
-    return " ".join(sorted(stems, key=_order))
-
-
-def _order(stem: str) -> str:
-    return "~" if stem.isdigit() else stem
+    key = " ".join(sorted(stems))
+    if key[:1].isdigit() or not key.isascii():  # Numbers, which sort first, go last in their order.
+        return " ".join(sorted(stems, key=lambda stem: "~" if stem.isdigit() else stem))
+    return key
 
 
 def _initial(found: re.Match[str]) -> str:

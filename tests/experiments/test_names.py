@@ -3,10 +3,15 @@ import math
 import pytest
 
 from bioner_tf import Document, Entity
+from bioner_tf.files.stored import BUNDLED_MODELS
 from bioner_tf.lexicon.building import build_lexicon
 from bioner_tf.lexicon.index import Lexicon
+from bioner_tf.lexicon.learnt import PART
 from bioner_tf.lexicon.sources.reading import Source
-from experiments.release.names import figures, lessons, successors, weights
+from bioner_tf.stages.linking import LinkStage
+from experiments.datasets import annotated
+from experiments.harness import results
+from experiments.release.names import figures, lessons, release, successors, weights
 
 
 def document(label, *mentions):
@@ -52,3 +57,21 @@ def test_the_rats_genes_are_left_out_only_where_rats_are_named(lexicon):
         assert [each.text for each in kept.entities] == ["TP53", "rats"]
     plain = document("Gene", *genes)
     assert figures.without_rat_genes(plain, plain, lexicon) == (plain, plain)
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return LinkStage.of((BUNDLED_MODELS["pubmed"] / PART).read_bytes(), False)
+
+
+def test_the_bundled_names_need_no_lexicon(bundled):
+    expected = {"Gene p53": "ncbigene:7157", "Disease diabetes": "mesh:D003920"}
+    expected |= {"Chemical cisplatin": "mesh:D002945", "Species mice": "ncbitaxon:10090"}
+    mentions = (document(label, (name, "")) for label, name in map(str.split, expected))
+    assert [d.entities[0].ids[0] for d in bundled(list(mentions))] == list(expected.values())
+
+
+def test_they_still_give_their_recorded_accuracy(bundled, shared, monkeypatch):
+    monkeypatch.setenv("BIONER_DATA", str(shared / "data"))
+    recorded = results.read_result(release.RESULT)["biored_dev"]["no_lexicon"]["gold_mentions"]
+    assert figures.of_gold(bundled, annotated.read("biored", "dev"))["gold_mentions"] == recorded
