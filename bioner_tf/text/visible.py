@@ -72,7 +72,8 @@ class VisibleText:
         return start, borders[after] if after < len(borders) else len(self.text)
 
     def _remove_markup(self) -> None:
-        text, pieces, done = self.text, [], 0
+        text, done = self.text, 0
+        pieces: list[str] = []
         for sign in _SIGN.finditer(text):
             start = sign.start()
             if markup := _MARKUP.match(text, start, start + LONGEST_MARKUP):

@@ -165,17 +165,17 @@ class Vote:
         missed = 1 - len(tagged) / len(places)
         string = self._text[places[0].start : places[0].end]
         missed_word = missed * (string[1:].islower() and string.isalpha())
-        forms = (*_for_and_against(long or {}, label), long == {}, *_for_and_against(short, label))
+        long_agrees, long_differs = _for_and_against(long or {}, label)
+        forms = (long_agrees, long_differs, long == {}, *_for_and_against(short, label))
         found = []
         for start, end, entity, rival in places:
             score = (entity and entity.score) or 0.0
-            own = (
-                (1, log_odds(score), 0)
-                if entity and entity.label == label
-                else (0, 0, rival + score)
-            )
+            is_tagged = entity is not None and entity.label == label
+            own, other = (log_odds(score), 0.0) if is_tagged else (0.0, rival + score)
             tiny = not entity and end - start == 1
-            evidence = Evidence(1, *own, share, best, missed, missed_word, tiny, *forms)
+            evidence = Evidence(
+                1, is_tagged, own, other, share, best, missed, missed_word, tiny, *forms
+            )
             found.append(self._judge(evidence, start, end, label))
         return found
 

@@ -41,8 +41,8 @@ class Ranker:
                 start = site.end - len(long)
                 if text[start : site.end].lower() == long and _may_start(text, site, start):
                     return site, start
-            if (start := by_initials(text, site)) is not None:
-                return site, start
+            if (spelt := by_initials(text, site)) is not None:
+                return site, spelt
         best, most = None, _LEAST_SCORE
         for site in sites:
             for score, start in self.scores(text, site):
