@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from bioner_tf.core.markup_syntax import plain_text
+
 if TYPE_CHECKING:  # A document links to databases in a notebook, so it imports this module.
     from bioner_tf.core.documents import Entity
 
@@ -31,12 +33,13 @@ def concept_keys(entity: Entity) -> tuple[str, ...]:
 
 
 def text_key(text: str) -> str:
-    """A mention's text in lower case, with single spaces and with no colon.
+    """A mention's text in lower case, with single spaces, and with no HTML and no colon.
 
     Args:
         text: as the document has it.
     """
-    return " ".join(text.lower().split()).replace(":", _COLON_IN_TEXT)
+    words = plain_text(text).lower().split() or text.lower().split()
+    return " ".join(words).replace(":", _COLON_IN_TEXT)
 
 
 def is_identifier(key: str) -> bool:

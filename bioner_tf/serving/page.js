@@ -1,7 +1,7 @@
 
 // The served page. It follows data/page/legend.js and data/page/widgets.js.
 
-const { models, databases } = embedded("settings");
+const { models, databases, markup } = embedded("settings");
 const PATIENCE_SECONDS = 120;
 let hues = new Map();
 let tagged = null; // The answer for the text and the model that the form now shows, if any.
@@ -41,9 +41,20 @@ const tables = {
   ]),
 };
 
+/** As `plain_text` in core/markup_syntax.py. */
+function plainText(text) {
+  if (!/[<&]/.test(text)) return text;
+  return text.replace(new RegExp(markup.any, "g"), (found) => {
+    if (found[0] === "<") return new RegExp(markup.block).test(found) ? " " : "";
+    const point = markup.named[found] ?? Number(`0${found.slice(2, -1)}`);
+    return point > 0x10ffff ? "\ufffd" : String.fromCodePoint(point).toWellFormed();
+  });
+}
+
 /** As `concept_keys` in core/concepts.py: what a relation calls an entity. */
 function conceptKeys({ ids, text }) {
-  return ids ?? [text.toLowerCase().trim().replace(/\s+/g, " ").replaceAll(":", "∶")];
+  const words = plainText(text).trim() || text.trim();
+  return ids ?? [words.toLowerCase().replace(/\s+/g, " ").replaceAll(":", "∶")];
 }
 
 function conceptsOf(entities) {

@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from bioner_tf.core.concepts import DATABASES
 from bioner_tf.core.highlight import Palette
+from bioner_tf.core.markup_syntax import BLOCK_TAG, MARKUP, NAMED
 from bioner_tf.data.page import embedded_json, html_page
 
 _POLICY = "frame-ancestors 'none'"  # The page itself states the rest.
@@ -21,7 +22,10 @@ def router(models: Mapping[str, Sequence[str]]) -> APIRouter:
     """
     body, script = (Path(__file__).with_suffix(end).read_text("utf-8") for end in (".html", ".js"))
     offered = [{"name": name, "hues": Palette(labels).hues()} for name, labels in models.items()]
-    settings = embedded_json("settings", {"models": offered, "databases": DATABASES})
+    syntax = {"any": MARKUP, "block": BLOCK_TAG, "named": NAMED}
+    settings = embedded_json(
+        "settings", {"models": offered, "databases": DATABASES, "markup": syntax}
+    )
     markup = "".join(html_page("bioner", [body, settings], script=script, served=True))
     routes = APIRouter(include_in_schema=False)
 

@@ -36,13 +36,13 @@ def consistent(document: Document, judge: Judge) -> Document:
     borders = Borders(document)
     visible = borders.visible
     definitions = [(each.short, each.long) for each in document.abbreviations]
-    if visible.has_markup:
+    if is_changed := visible.text != document.text:
         definitions = [(visible.span(*short), visible.span(*long)) for short, long in definitions]
         entities = [_moved(e, visible.span(e.start, e.end), visible.text) for e in entities]
     if BRACKET.search("".join([entity.text for entity in entities])):
         entities = mended(entities, borders, {short[0]: long[0] for short, long in definitions})
     entities = Vote(entities, borders, definitions, judge).entities()
-    if visible.has_markup:
+    if is_changed:
         entities = [_moved(e, visible.original(e.start, e.end), document.text) for e in entities]
     return dataclasses.replace(document, entities=tuple(entities))
 

@@ -13,9 +13,9 @@ import numpy as np
 import tensorflow as tf
 
 from bioner_tf.core.documents import Document, Entity, Passage
+from bioner_tf.core.markup_syntax import BLOCK_TAG, LONGEST_MARKUP, MARKUP, NAMED, SIGN_OF_MARKUP
 from bioner_tf.text import ragged
 from bioner_tf.text.batching import encode_texts
-from bioner_tf.text.markup_syntax import BLOCK_TAG, LONGEST_MARKUP, MARKUP, NAMED, SIGN_OF_MARKUP
 
 _DIGIT_VALUES = np.array([int(c, 16) if c in hexdigits else 0 for c in map(chr, range(128))], "i4")
 

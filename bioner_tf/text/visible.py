@@ -2,34 +2,38 @@
 
 import bisect
 import re
-import sys
 
 from bioner_tf.core.documents import Document, Offsets
-from bioner_tf.text.markup_syntax import BLOCK_TAG, LONGEST_MARKUP, MARKUP, NAMED, SIGN_OF_MARKUP
+from bioner_tf.core.markup_syntax import find_markup, plain_text
 
-_SIGN = re.compile(SIGN_OF_MARKUP)
-_MARKUP = re.compile(MARKUP, re.ASCII)
-_BLOCK_TAG = re.compile(BLOCK_TAG, re.ASCII)
+# No-break and thin spaces, which journals put inside names such as "type 2 diabetes".
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 
 
 class VisibleText:
-    """The text without its HTML, as `markup.py` gives it in the graph, and the ways between them.
+    """The text without its HTML, as `markup.py` gives it in the graph, and offsets between the two.
+
+    Each no-break or thin space is an ordinary one here.
 
     Args:
-        document: one that has its own tokens is taken as it is, as the model takes it.
+        document: one that has its own tokens keeps its HTML, as it does for the model.
     """
 
-    __slots__ = ("_borders", "_originals", "_places", "has_markup", "text")
+    __slots__ = ("_borders", "_has_markup", "_originals", "_places", "text")
 
     def __init__(self, document: Document) -> None:
-        self.text = text = document.text
-        # Both texts in pieces, which are in turn the same in both, and markup: where each starts.
+        text = document.text
+        # Where each piece starts in either text. Even pieces are plain text, odd ones are markup.
         self._originals, self._places = [0], [0]
-        if document.sentences is None and ("<" in text or "&" in text):
-            self._remove_markup()
-        self.has_markup = len(self._places) > 1
+        for start, end, meant in find_markup(text) if document.sentences is None else ():
+            place = self._place(start)
+            self._originals += start, end
+            self._places += place, place + len(meant)
+        self._has_markup = len(self._places) > 1
+        text = plain_text(text) if self._has_markup else text
+        self.text = text if text.isascii() else _ODD_SPACE.sub(" ", text)
         borders = [at for passage in document.passages for at in (passage.start, passage.end)]
-        self._borders = sorted(map(self._place, borders) if self.has_markup else borders)
+        self._borders = sorted(map(self._place, borders) if self._has_markup else borders)
 
     def span(self, start: int, end: int) -> Offsets:
         """Where a stretch of the document lies in `text`.
@@ -51,7 +55,7 @@ class VisibleText:
             start: the offset of its first character.
             end: the offset after its last.
         """
-        if not self.has_markup:
+        if not self._has_markup:
             return start, end
         places, originals = self._places, self._originals
         first, last = bisect.bisect(places, start) - 1, bisect.bisect(places, end - 1) - 1
@@ -70,27 +74,3 @@ class VisibleText:
         after = bisect.bisect(borders, place)
         start = borders[after - 1] if after else 0
         return start, borders[after] if after < len(borders) else len(self.text)
-
-    def _remove_markup(self) -> None:
-        text, done = self.text, 0
-        pieces: list[str] = []
-        for sign in _SIGN.finditer(text):
-            start = sign.start()
-            if markup := _MARKUP.match(text, start, start + LONGEST_MARKUP):
-                meant = _meant(markup[0])
-                place = self._places[-1] + start - done
-                pieces += text[done:start], meant
-                done = markup.end()
-                self._originals += start, done
-                self._places += place, place + len(meant)
-        if pieces:
-            self.text = "".join(pieces) + text[done:]
-
-
-def _meant(markup: str) -> str:
-    if markup[0] == "<":
-        return "\n\n" if _BLOCK_TAG.match(markup) else ""
-    if markup in NAMED:
-        return chr(NAMED[markup])
-    point = int(markup[3:-1], 16) if markup[2] in "xX" else int(markup[2:-1])
-    return chr(point) if point <= sys.maxunicode else "\N{REPLACEMENT CHARACTER}"

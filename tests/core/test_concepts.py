@@ -11,6 +11,19 @@ def test_an_entity_goes_by_its_identifiers_or_else_by_its_text():
     assert concept_keys(Entity(0, 9, "Gene", "Heat\n  Shock")) == ("heat shock",)
 
 
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("Zq-&Delta;<sub>1", "zq-δ1"),
+        ("c.1G&gt;A&#58;", "c.1g>a\N{RATIO}"),
+        ("Foxp3<tm1> &#xD800;", "foxp3<tm1> \N{REPLACEMENT CHARACTER}"),
+        ("<I>", "<i>"),
+    ],
+)
+def test_html_is_no_part_of_a_texts_key(text, key):
+    assert text_key(text) == key
+
+
 @given(st.text() | st.sampled_from(["mesh:D003920", "C18:1"]))
 def test_no_text_passes_for_an_identifier(text):
     key = text_key(text)

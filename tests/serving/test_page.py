@@ -5,6 +5,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from bioner_tf.core.concepts import text_key
 from bioner_tf.serving import intake
 from bioner_tf.serving import page as served_page
 
@@ -124,6 +125,20 @@ def test_another_model_with_concepts_and_relations(page, two_models, downloaded)
     assert json.loads(downloaded("Download JSONL")) == expected
     page.get_by_label("Model").select_option("jnlpba")
     expect(page.locator("#result")).to_be_hidden()
+
+
+def test_the_page_names_a_text_with_html_as_the_relations_do(page, two_models):
+    texts = ["Zq-&Delta;<SUB>1", "a<br/>b &#x3B2;&#58;", "Foxp3<tm1> &#xD800;&#9999999;", "<i>"]
+    entities = [
+        {"start": at, "end": at + 1, "label": "Gene", "text": text, "score": 0.9}
+        for at, text in enumerate(texts)
+    ]
+    relations = [
+        ANSWER["relations"][0] | {"first": text_key(first), "second": text_key(second)}
+        for first, second in (texts[:2], texts[2:])
+    ]
+    two_models().fulfill(json=[ANSWER | {"entities": entities, "relations": relations}])
+    expect(page.locator("#relations tbody tr")).to_have_count(2)
 
 
 def test_a_failing_server(page, two_models):

@@ -63,6 +63,8 @@ def shown(document):
         ("«nitric oxide|C» («NO) synthase|G»", "«nitric oxide (NO) synthase|G»"),
         ("«(|C» x", "( x"),
         ("«Zq&beta;|G», «Zqβ|G», <i>Zq</i>&#946;", "«Zq&beta;|G», «Zqβ|G», <i>«Zq</i>&#946;|G»"),
+        ("«Zq 1|G», «Zq\u20091|G», Zq\xa01", "«Zq 1|G», «Zq\u20091|G», «Zq\xa01|G»"),
+        ("«Zq 1|G», «Zq 1|G», Zq&nbsp;1", "«Zq 1|G», «Zq 1|G», «Zq&nbsp;1|G»"),
         ("«sub|G», «sub|G», <sub>2</sub>", "«sub|G», «sub|G», <sub>2</sub>"),
     ],
 )

@@ -15,12 +15,12 @@ _PLAIN = r"[^()\[\]]"
 _NESTED = rf"[(\[](?:{_PLAIN}|\({_PLAIN}{{1,20}}+\)){{1,40}}+[)\]]"
 # An opening bracket and what it holds, unless that starts as a figure or a test statistic does.
 _BRACKET = re.compile(
-    r"[(\[](?![\d\s.,:±+/–-]{1,40}+[)\]%;=<>]|[pPnNr]\s?[=<>≤≥])\s?"
+    r"[(\[](?![\d\s.,:±+/–-]{1,40}+[)\]%;=<>]|[pPnNr]\s?[=<>≤≥])(?:\r\n|\s)?"
     rf"(?=((?:{_PLAIN}{{1,{LONGEST_LONG_FORM}}}+|{_NESTED}){{1,7}}+))"
 )
 # Where a part of a bracket's content ends: `(OR, 1.4)`, `(OR 1.4)`, `(ACE [EC 3.4.15.1])`.
 _PAUSE = re.compile(
-    r"\s?(?:[,:]\s|;\s?|[=≤≥<>]\s?)|\s(?:(?=\d+\.\d)|or\s|(?<=\S\S\s)and\s|[(\[](?=\w\w|n))"
+    r"\s?(?:[,:]\r?\s|;\r?\s?|[=≤≥<>]\s?)|\s(?:(?=\d+\.\d)|or\s|(?<=\S\S\s)and\s|[(\[](?=\w\w|n))"
 )
 _SHORT_FORM = re.compile(
     r"""
