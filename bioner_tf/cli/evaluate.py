@@ -2,19 +2,21 @@
 
 import argparse
 import logging
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from bioner_tf.cli import options, score_options
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
+from bioner_tf.core.stage_names import RELATE
 from bioner_tf.data.error_page import error_page
 from bioner_tf.data.evaluation import annotated_stages, evaluate
 from bioner_tf.data.examples import UNREACHABLE, to_sentences
 from bioner_tf.data.formats import read_gold, refuse_own_input
 from bioner_tf.data.label_matching import LabelMatch, entity_labels
 from bioner_tf.files.output import write_text
-from bioner_tf.files.stored import DEFAULT_MODEL
+from bioner_tf.files.stored import DEFAULT_MODEL, RELATIONS
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +39,8 @@ def run(args: argparse.Namespace) -> None:
         refuse_own_input(args.errors, [args.gold])
     tagger = options.load_tagger(args)
     stages = tagger.stages
-    match = LabelMatch.of(documents, tagger.labels, dict(args.map), args.labels)
+    kinds = _relation_labels(tagger.model.parts) if RELATE in stages else ()
+    match = LabelMatch.of(documents, tagger.labels, dict(args.map), args.labels, kinds)
     gold = list(map(match.document, documents))
     if entity_labels(documents):
         labels = [*dict.fromkeys(filter(None, map(match.label, tagger.labels)))]
@@ -57,6 +60,12 @@ def run(args: argparse.Namespace) -> None:
             Path(each).absolute().name for each in (args.model or DEFAULT_MODEL, args.gold)
         )
         write_text(args.errors, error_page(pairs, scores, model=model, corpus=corpus))
+
+
+def _relation_labels(parts: Mapping[str, bytes]) -> tuple[str, ...]:
+    from bioner_tf.model.relations.part import RelationPart
+
+    return RelationPart.of(parts[RELATIONS]).config.kinds
 
 
 def _report_unreachable(gold: list[Document], labels: list[str], joiners: str) -> None:

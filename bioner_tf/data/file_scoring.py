@@ -1,15 +1,16 @@
 """Score the documents of one annotated file against those of another."""
 
 import dataclasses
+import itertools
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bioner_tf.core.config import TagRule
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
-from bioner_tf.core.stage_names import LINK
+from bioner_tf.core.stage_names import LINK, RELATE
 from bioner_tf.data.alignment import align, align_documents, align_tags
-from bioner_tf.data.concept_scoring import score_linking
+from bioner_tf.data.concept_scoring import concept_labels, score_linking
 from bioner_tf.data.evaluation import Evaluation, annotated_stages, evaluate
 from bioner_tf.data.formats.common.records import HIDDEN_PREDICTIONS, origin_of, unmatched
 from bioner_tf.data.label_matching import LabelMatch, entity_labels
@@ -49,7 +50,8 @@ def score_files(
         )
         return Evaluation(score_tags(tags, rule), notes=match.notes)
     models = _only_predictions(gold, predicted, name)
-    match = LabelMatch.of(gold, entity_labels(models or predicted), renames, only)
+    kinds = {each.label for document in predicted for each in document.relations}
+    match = LabelMatch.of(gold, entity_labels(models or predicted), renames, only, kinds)
     gold, found = ([*map(match.document, side)] for side in (gold, models or predicted))
     entities = score([align(gold, found), (unmatched(gold), []), ([], unmatched(found))])
     scores = dataclasses.replace(_later_stages(gold, found, bool(models), match), entities=entities)
@@ -72,6 +74,11 @@ def _later_stages(
         notes.append(
             "Only entities are scored, since the files' documents end in different places."
         )
+    if is_tagged and RELATE in stages and any(itertools.starmap(_relates_gold_mentions, pairs)):
+        notes.append(
+            "Some relations were found among the gold mentions that the file also holds, so "
+            "these are not the scores from raw text. For those, use `bioner evaluate`."
+        )
     scores = evaluate(pairs, stages, [*match.notes, *notes])
     counts = score((right.entities, found.entities) for right, found in pairs).overall
     if is_tagged or not stages or counts.f1 < 1:
@@ -82,6 +89,12 @@ def _later_stages(
         notes=(*scores.notes, "The mentions are not scored, since they are the gold file's."),
         mentions_given=True,
     )
+
+
+def _relates_gold_mentions(gold: Document, predicted: Document) -> bool:
+    """Whether a relation has an end that only a gold mention names, as after `bioner relate`."""
+    ends = {end for each in predicted.relations for end in (each.first, each.second)}
+    return not ends.isdisjoint(concept_labels(gold).keys() - concept_labels(predicted).keys())
 
 
 def _only_predictions(

@@ -41,6 +41,7 @@ class LabelMatch:
         predicted: Iterable[str],
         renames: Mapping[str, str] | None = None,
         only: Collection[str] = (),
+        relation_labels: Iterable[str] = (),
     ) -> Self:
         """The user's wishes, completed with what we know of the common corpora.
 
@@ -49,12 +50,13 @@ class LabelMatch:
             predicted: the labels of the model, or of its predictions.
             renames: the user's new names, which come before ours.
             only: the labels to count, by their old or new names. Empty for our own choice.
+            relation_labels: those of the model's relations, or of the predicted ones.
         """
         stated = entity_labels(gold), set(predicted)
         renames = _with_common_names(renames or {}, *stated)
         right, found = ({renames.get(label, label) for label in side} for side in stated)
         relations = (each.label for document in gold for each in document.relations)
-        unused = renames.keys() - set().union(*stated, relations, BIORED_RELATIONS)
+        unused = renames.keys() - set().union(*stated, relations, relation_labels)
         if unused:
             logger.warning("neither side has %s to rename", _listed(unused, "or"))
         notes = _rename_notes({old: new for old, new in renames.items() if old not in unused})

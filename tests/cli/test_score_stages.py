@@ -63,6 +63,7 @@ def test_a_tagged_gold_file(scored, format):
         "Read DiseaseOrPhenotypicFeature as Disease; GeneOrGeneProduct as Gene."
     )
     assert scores.keys().isdisjoint({"abbreviations", "linking", "mentions_given"})
+    assert not any("raw text" in note for note in scores["notes"])
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -106,6 +107,24 @@ def test_labels_are_mapped_and_restricted(scored):
     scores = scored("jsonl", tag, "--map", "Gene=G, GeneOrGeneProduct=G", "--labels", "g")
     assert [*scores["labels"]] == [*scores["identifiers"]["labels"]] == ["G"]
     assert "relations" not in scores
+
+
+def test_a_predicted_relations_own_label_is_mapped(capsys):
+    write_documents([GOLD], "gold.jsonl")
+    write_documents([replace(GOLD, relations=(replace(FOUND[0], label="linked"),))], "own.jsonl")
+    assert main(["score", "gold.jsonl", "own.jsonl", "--json", "--map=linked=Association"]) == 0
+    output = capsys.readouterr()
+    scores = json.loads(output.out)
+    assert sizes(scores["relations"]["typed"]) == (2, 1, 1)
+    assert (scores["notes"][0], output.err) == ("Read linked as Association.", "")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_relations_among_a_tagged_files_gold_mentions_are_pointed_out(scored, format):
+    def tag_and_relate(document):
+        return replace(tag(document), relations=(replace(FOUND[0], second=EGFR),))
+
+    assert "not the scores from raw text" in scored(format, tag_and_relate)["notes"][-1]
 
 
 def test_ill_formed_tags_are_mapped_too(capsys):
