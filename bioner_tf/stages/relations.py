@@ -1,7 +1,6 @@
 """The last stage: "Aspirin prevented stroke." gains a `Negative_Correlation` of the two."""
 
 import dataclasses
-import math
 from collections.abc import Callable, Sequence
 from typing import Self
 
@@ -71,16 +70,10 @@ class RelationStage:
 
     def _relations(self, verdicts: list[Verdict]) -> tuple[Relation, ...]:
         relations = []
-        for _, first, second, kind, related, right, is_annotated, *evidence in verdicts:
-            threshold, slope, intercept = (
-                self._part.annotated if is_annotated else self._part.predicted
-            )
-            if related >= threshold:
-                score = 0.5 + 0.5 * math.tanh(
-                    (slope * math.log(right / (1 - right)) + intercept) / 2
-                )
-                relations.append(
-                    Relation(first, second, kind, round(score, 4), (evidence[0], evidence[1]))
-                )
+        for each in verdicts:
+            calibration = self._part.annotated if each.is_annotated else self._part.predicted
+            if each.related >= calibration.threshold:
+                score, evidence = calibration.score(each.right), (each.start, each.end)
+                relations.append(Relation(each.first, each.second, each.kind, score, evidence))
         # By place and not by score, whose last digit may differ from one batch to another.
         return tuple(sorted(relations, key=lambda each: (each.evidence, each.first, each.second)))

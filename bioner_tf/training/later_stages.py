@@ -50,7 +50,7 @@ class LaterStages:
             names: the stages that the user chose, if any.
             corpora: those to train on. A teacher's output teaches no relations.
             validation: calibrates the head if it has relations. Otherwise a part of the first
-                corpus with relations does.
+                corpus with relations in several documents does.
         """
         if names is not None and RELATE not in names:
             return cls(names)
@@ -59,18 +59,27 @@ class LaterStages:
         marked = [own for own in marked if typed_relations(own)]
         usable = sum(len(typed_relations(own)) for own in marked)
         held_out = _marked(validation) if validation else []
-        if marked and not typed_relations(held_out):
-            marked[0], held_out = hold_out(marked[0], _HELD_OUT_SHARE)
-        if usable < LEAST_RELATIONS or not typed_relations(marked[0]):
+        for number, own in enumerate(marked):
+            if not typed_relations(held_out):
+                marked[number], held_out = _split(own)
+        if usable < LEAST_RELATIONS or not typed_relations(held_out):
             fault = (
-                f"learning relations takes {LEAST_RELATIONS} or more between mentions, in several "
-                f"documents, and the corpora have {usable}"
+                f"learning relations takes {LEAST_RELATIONS} or more between mentions, and the "
+                f"corpora have {usable}"
+                if usable < LEAST_RELATIONS
+                else "learning relations takes two documents of a corpus that have some, or --dev"
             )
             if names is not None:
                 raise BionerError(f"{fault}; leave {RELATE} out of --stages")
             if total:
                 logger.warning("%s; the model will find none", fault)
             return cls()
+        given = sum(len(d.relations) for c in corpora if not c.soft for d in c.documents)
+        if total < given:
+            logger.warning(
+                "%d training relations are predictions beside a person's; they are not learnt",
+                given - total,
+            )
         if usable < total:
             logger.warning(
                 "%d of %d training relations have an end with no mention, join a concept to "
@@ -110,13 +119,32 @@ class LaterStages:
 
 
 def _marked(corpus: Corpus) -> list[Document]:
-    """Its documents, with only the entities of the labels that it states."""
-    if (labels := corpus.labels) is None:
-        return list(corpus.documents)
+    """Its documents, with only the entities of the labels that it states.
+
+    A person marks all of a document's relations, so predictions beside those are left out.
+    """
+    labels = corpus.labels
     return [
-        dataclasses.replace(d, entities=tuple(e for e in d.entities if e.label in labels))
+        dataclasses.replace(
+            d,
+            entities=tuple(e for e in d.entities if labels is None or e.label in labels),
+            relations=tuple(r for r in d.relations if r.score is None) or d.relations,
+        )
         for d in corpus.documents
     ]
+
+
+def _split(documents: list[Document]) -> tuple[list[Document], list[Document]]:
+    """Those to learn from and those to hold out. Both have relations, or none is held out."""
+    related: list[int] = []
+    others: list[int] = []
+    for number, document in enumerate(documents):
+        (related if typed_relations([document]) else others).append(number)
+    if len(related) < 2:
+        return documents, []
+    held = {n for group in (related, others) for n in hold_out(group, _HELD_OUT_SHARE)[1]}
+    kept = [document for number, document in enumerate(documents) if number not in held]
+    return kept, [documents[number] for number in sorted(held)]
 
 
 def _as_data(document: Document) -> list[Any]:

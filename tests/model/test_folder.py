@@ -189,3 +189,6 @@ def test_fine_tuning_keeps_all_but_the_relation_head(with_parts, trained_folder,
     child = inherit_stages(tuned, parent)
     assert (child.stages, list(child.parts)) == (("link",), ["names.json.gz"])
     assert "but not relate" in caplog.text
+    others = tuple(f"new {label}" for label in tuned.vocabulary.labels)
+    vocabulary = dataclasses.replace(tuned.vocabulary, labels=others)
+    assert inherit_stages(dataclasses.replace(tuned, vocabulary=vocabulary), parent).stages == ()

@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import itertools
 import json
 import random
 import re
@@ -10,15 +11,18 @@ import numpy as np
 import pytest
 
 from bioner_tf import BionerError, Document, Entity, Relation, Tagger
+from bioner_tf.cli import options
 from bioner_tf.cli.main import main
 from bioner_tf.core import config
 from bioner_tf.core.corpus import Corpus
+from bioner_tf.core.documents import Abbreviation
 from bioner_tf.data.concept_scoring import score_relations
 from bioner_tf.data.formats import read_inputs, write_documents
 from bioner_tf.files.stored import RELATIONS
 from bioner_tf.model.folder import load_model
 from bioner_tf.model.relations.part import RelationPart, readouts_of
 from bioner_tf.training.later_stages import LaterStages
+from bioner_tf.training.relations import fitting
 
 DRUGS = ["aspirin", "cisplatin", "imatinib", "lithium"]
 DISEASES = ["asthma", "gout", "migraine", "sepsis"]
@@ -53,6 +57,7 @@ def folder(tmp_path_factory):
     command = ["train", f"--train={home}/train.jsonl", f"--output={home}/model", "--epochs=1"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(config, "recipe", lambda *_: tiny)
+        patch.setattr(fitting, "_LEAST_BATCHES", 5)
         assert main([*command, "--recipe=text", "--variant=blstm"]) == 0
     return home / "model"
 
@@ -93,6 +98,17 @@ def test_a_denial_is_no_evidence_and_earlier_relations_are_replaced(tagger):
     assert empty.relations == ()
 
 
+def test_a_long_text_relates_a_pair_once_under_its_long_and_short_form(tagger):
+    opening = "Here aspirin (lithium) is. Here aspirin caused gout. "
+    document = marked(f"{opening}{'Here is more. ' * 300}Here lithium caused gout.")
+    defined = dataclasses.replace(document, abbreviations=(Abbreviation((14, 21), (5, 12)),))
+    apart, as_one = (
+        [f[0] for f in facts(d) if f[2] == "gout"] for d in tagger.tag([document, defined])
+    )
+    assert apart == ["aspirin", "lithium"]
+    assert as_one in (["aspirin"], ["lithium"])
+
+
 def test_the_command_keeps_a_files_mentions_and_identifiers(folder, tmp_path, capsys):
     (source := tmp_path / "own.pubtator").write_text(
         "7|t|Here lithium prevented gout.\n7|a|Here aspirin caused asthma.\n"
@@ -110,6 +126,15 @@ def test_the_command_keeps_a_files_mentions_and_identifiers(folder, tmp_path, ca
         ("mesh:D008094", "helps", "mesh:D006073"),
     ]
     assert "'Place' took no part; this model relates Chemical, Disease" in capsys.readouterr().err
+
+
+def test_evaluate_maps_the_models_labels_of_relations(tagger, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(options, "load_tagger", lambda _: tagger)
+    gold = marked("Here aspirin caused gout.", [Relation("aspirin", "gout", "causes")])
+    write_documents([gold], path := tmp_path / "gold.jsonl")
+    assert main(["evaluate", str(path), "--json", "--map=harms=causes"]) == 0
+    output = capsys.readouterr()
+    assert (json.loads(output.out)["relations"]["typed"]["f1"], output.err) == (1, "")
 
 
 def test_the_command_refuses_a_model_without_a_head(trained_folder, corpus_file, capsys):
@@ -136,6 +161,34 @@ def test_too_few_relations_are_named_before_any_epoch(caplog):
     assert "the corpora have 6; the model will find none" in caplog.text
     with pytest.raises(BionerError, match="leave relate out of --stages"):
         LaterStages.plan(("relate",), few, None)
+
+
+def relation_counts(*corpora):
+    plan = LaterStages.plan(None, list(map(Corpus, corpora)), None)
+    parts = [*(each.documents for each in plan.corpora), plan.held_out]
+    return [sum(len(document.relations) for document in part) for part in parts]
+
+
+def test_the_held_out_documents_have_relations_however_few_do():
+    related, plain = list(corpus(10, seed=0)), [marked("Here gout.")] * 90
+    for at in range(0, 91, 10):
+        assert relation_counts([*plain[:at], *related, *plain[at:]]) == [18, 2]
+
+
+def test_a_corpus_of_one_document_needs_another_to_validate_on(caplog):
+    pairs = itertools.product(DRUGS, DISEASES, ["harms", "helps"])
+    lone = [marked(" ".join(DRUGS + DISEASES), itertools.starmap(Relation, pairs))]
+    assert relation_counts(lone, list(corpus(10, seed=0))) == [32, 18, 2]
+    assert relation_counts(lone) == [0]
+    assert "takes two documents of a corpus that have some, or --dev" in caplog.text
+
+
+def test_predictions_beside_a_persons_relations_are_not_learnt(caplog):
+    guess = Relation("aspirin", "gout", "harms", 0.6)
+    both = [dataclasses.replace(d, relations=(*d.relations, guess)) for d in corpus(10, seed=0)]
+    assert relation_counts(both) == [18, 2]
+    assert "10 training relations are predictions beside a person's" in caplog.text
+    assert relation_counts([marked("aspirin, gout", [guess])] * 20) == [18, 2]
 
 
 @pytest.mark.parametrize(("names", "stages"), [(None, ("link",)), ((), ())])

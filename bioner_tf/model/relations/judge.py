@@ -11,7 +11,7 @@ from bioner_tf.core.documents import Document
 from bioner_tf.model.readouts import TokenStates
 from bioner_tf.model.relations.features import Inputs, describe
 from bioner_tf.model.relations.head import Logits, RelationHead, input_specs
-from bioner_tf.model.relations.mentions import find_mentions
+from bioner_tf.model.relations.mentions import find_mentions, long_keys
 from bioner_tf.model.relations.pairs import Pairs, find_pairs
 from bioner_tf.model.relations.part import RelationPart
 
@@ -75,8 +75,10 @@ class Judge:
             found += self._judged(pairs, self._logits(describe(pairs, len(labels))), least)
         # A long text has many windows, and the one that is surest of a pair speaks for it.
         best: list[dict[frozenset[str], Verdict]] = [{} for _ in documents]
+        names = list(map(long_keys, documents))  # One window may use a short form, another not.
         for verdict in sorted(found, key=lambda verdict: -verdict.related):
-            best[verdict.document].setdefault(frozenset(verdict[1:3]), verdict)
+            ends = (names[verdict.document].get(e, e) for e in (verdict.first, verdict.second))
+            best[verdict.document].setdefault(frozenset(ends), verdict)
         return (list(own.values()) for own in best)
 
     def _logits(self, inputs: Inputs) -> Logits:

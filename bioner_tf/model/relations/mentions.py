@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bioner_tf.core.concepts import concept_keys, text_key
-from bioner_tf.core.documents import Document
+from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.labels import pubmed_label
 from bioner_tf.model.readouts import TokenStates
 
@@ -103,12 +103,12 @@ def _windows(
     numbers = {name: label_number(name, labels) for name in _labels_of(documents)}
     splits = np.searchsorted(tokens.rows, np.arange(len(documents) + 1)).tolist()
     for document, (start, end) in zip(documents, itertools.pairwise(splits), strict=True):
-        entities = [e for e in document.entities if numbers[e.label] is not None]
+        entities = _once([e for e in document.entities if numbers[e.label] is not None])
         entities.sort(key=lambda entity: (entity.start, entity.end))
         firsts = start + tokens.ends[start:end].searchsorted([e.start for e in entities], "right")
         ends = start + tokens.starts[start:end].searchsorted([e.end for e in entities])
         borders = iter(_borders(tokens.opens, start, end))
-        window, long_keys = _Window(start, start), _long_keys(document)
+        window, names = _Window(start, start), long_keys(document)
         for entity, first, after in zip(entities, firsts.tolist(), ends.tolist(), strict=True):
             if first >= after:  # It holds no token, as in markup.
                 continue
@@ -117,7 +117,7 @@ def _windows(
                 window = _Window(window.end, next(borders))
             last, label = min(after, window.end) - 1, numbers[entity.label] or 0
             for key in concept_keys(entity):
-                name = long_keys.get(key, key)
+                name = names.get(key, key)
                 is_full = len(window.concepts) == WINDOW_CONCEPTS and name not in window.concepts
                 if is_full or len(window.mentions) == _WINDOW_MENTIONS:
                     yield window
@@ -128,8 +128,14 @@ def _windows(
         yield window
 
 
-def _long_keys(document: Document) -> dict[str, str]:
-    """For each short form's text, the key of the entity that is its long form."""
+def _once(entities: list[Entity]) -> list[Entity]:
+    """Without the predictions that repeat a person's mention, as in a tagged gold file."""
+    marked = {(each.start, each.end) for each in entities if each.score is None}
+    return [each for each in entities if each.score is None or (each.start, each.end) not in marked]
+
+
+def long_keys(document: Document) -> dict[str, str]:
+    """For each short form's text in a `document`, the key of the entity that is its long form."""
     if not document.abbreviations:
         return {}
     entities = {(entity.start, entity.end): entity for entity in document.entities}

@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,11 @@ class Calibration(NamedTuple):
     threshold: float = 0.4
     slope: float = 1.0
     intercept: float = 0.0
+
+    def score(self, right: float) -> float:
+        """The score of a relation that the head gives the probability `right`, with its label."""
+        log_odds = self.slope * math.log(right / (1 - right)) + self.intercept
+        return round(0.5 + 0.5 * math.tanh(log_odds / 2), 4)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,13 +17,13 @@ from bioner_tf.model.relations.pairs import find_pairs
 LABELS = ("Chemical", "Gene")
 
 
-def windows(*texts, abbreviations=()):
+def windows(*texts, abbreviations=(), more=()):
     """`C1` is a chemical and `G1` a gene, and a full stop ends a sentence."""
     documents, rows = [], []
     for row, text in enumerate(texts):
         named = re.finditer(r"\b[CG]\d+", text)
         entities = tuple(Entity(*m.span(), LABELS[m[0][0] == "G"], m[0]) for m in named)
-        documents.append(Document(str(row), text, entities, abbreviations=abbreviations))
+        documents.append(Document(str(row), text, entities + more, abbreviations=abbreviations))
         for m in re.finditer(r"\S+", text):
             opens = not m.start() or text[m.start() - 2] == "."
             rows.append((row, *m.span(), opens, m[0].encode(), [0.0]))
@@ -85,6 +85,11 @@ def test_a_short_form_and_its_long_form_are_one_concept():
     assert len(names(pairs_of(text))) == 3
     pairs = pairs_of(text, abbreviations=(Abbreviation(short=(5, 7), long=(0, 2)),))
     assert (len(pairs.one), pairs.mentions.keys) == (1, ["g1", "g2", "c1", "g2"])
+
+
+def test_a_prediction_that_repeats_a_persons_mention_counts_once():
+    repeat, new = Entity(0, 2, "Gene", "C1", 0.9, ids=("a:1",)), Entity(3, 8, "Gene", "binds", 0.9)
+    assert pairs_of("C1 binds G1 .", more=(repeat, new)).mentions.keys == ["c1", "binds", "g1"]
 
 
 @pytest.mark.parametrize("sentence", ["C{0} binds G{0} in cells of this kind . ", "G{0} , "])
