@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     tagger = options.load_tagger(args)
     stages = tagger.stages
     kinds = _relation_labels(tagger.model.parts) if RELATE in stages else ()
-    match = LabelMatch.of(documents, tagger.labels, dict(args.map), args.labels, kinds)
+    match = LabelMatch.of(documents, tagger.labels, score_options.renames(args), args.labels, kinds)
     gold = list(map(match.document, documents))
     if entity_labels(documents):
         labels = [*dict.fromkeys(filter(None, map(match.label, tagger.labels)))]

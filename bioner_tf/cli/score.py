@@ -27,5 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     how = options.read_options(args)
     gold, predicted = read_gold(args.gold, how), list(read_inputs(args.predicted, how))
-    scores = score_files(gold, predicted, args.predicted, args.rule, dict(args.map), args.labels)
+    scores = score_files(
+        gold, predicted, args.predicted, args.rule, score_options.renames(args), args.labels
+    )
     score_options.print_scores(scores, args)

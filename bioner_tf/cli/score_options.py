@@ -3,6 +3,7 @@
 import argparse
 import json
 
+from bioner_tf.core.errors import BionerError
 from bioner_tf.core.printable import printable
 from bioner_tf.data.evaluation import Evaluation
 
@@ -47,3 +48,12 @@ def parse_renames(text: str) -> list[tuple[str, str]]:
     if not all(map(all, pairs)):
         raise argparse.ArgumentTypeError(f"write {text!r:.80} as OLD=NEW, such as protein=Gene")
     return pairs
+
+
+def renames(args: argparse.Namespace) -> dict[str, str]:
+    """Each label's new name, from all the `--map` options in `args`."""
+    chosen: dict[str, str] = {}
+    for old, new in args.map:
+        if chosen.setdefault(old, new) != new:
+            raise BionerError(f"--map gives {old!r:.80} two new names; keep one")
+    return chosen

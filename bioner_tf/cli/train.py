@@ -3,7 +3,7 @@
 import argparse
 
 from bioner_tf.cli import options
-from bioner_tf.cli.score_options import parse_renames
+from bioner_tf.cli.score_options import parse_renames, renames
 from bioner_tf.core.config import RECIPES, VARIANTS, TrainConfig
 from bioner_tf.core.corpus import Corpus
 from bioner_tf.core.stage_names import STAGES
@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
     names = ("dev", "vectors", "frozen_vectors", "recipe", "variant", "epochs", "seed", "parent")
     chosen = {name: getattr(args, name) for name in (*names, "strategy", "stages")}
     done = train(
-        [*args.train, *taught], args.output, format=format, renames=dict(args.map), **chosen
+        [*args.train, *taught], args.output, format=format, renames=renames(args), **chosen
     )
     source = f"{done.vectors}, covering {done.coverage:.0%} of the tokens"
     related = "" if done.relation_f1 is None else f"; related pairs F1 {100 * done.relation_f1:.2f}"

@@ -164,3 +164,8 @@ def test_a_file_that_hides_predictions_under_its_annotations_is_refused(capsys, 
     for name in ("tagged", "converted"):
         assert main(["score", "gold", name]) == 1
         assert "lacks the predictions that overlapped" in capsys.readouterr().err
+
+
+def test_two_new_names_for_one_label_are_refused(corpus_file, capsys):
+    assert main(["score", str(corpus_file), str(corpus_file), "--map=DNA=a", "--map=DNA=b"]) == 1
+    assert "two new names" in capsys.readouterr().err
