@@ -6,6 +6,7 @@ In "Mutations of p53 in patients with breast and ovarian cancer", `p53` becomes 
 
 import dataclasses
 import os
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -31,6 +32,9 @@ class LinkStage:
     linker: Linker
     lexicon: Path | None = None
     lexicon_version: str | None = None
+    _turn: threading.Lock = dataclasses.field(
+        default_factory=threading.Lock, init=False, repr=False
+    )
 
     @classmethod
     def of(
@@ -49,9 +53,12 @@ class LinkStage:
         return cls(linker, folder, opened.version if opened else None)
 
     def __call__(self, documents: list[Document]) -> list[Document]:
-        return [
-            dataclasses.replace(each, entities=self.linker.link(each, long_forms(each)))
-            if each.entities
-            else each
-            for each in documents
-        ]
+        # Two threads that shared the interpreter would both finish late, with a core idle. Taking
+        # turns sends the first back to the network while the second links.
+        with self._turn:
+            return [
+                dataclasses.replace(each, entities=self.linker.link(each, long_forms(each)))
+                if each.entities
+                else each
+                for each in documents
+            ]
