@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bioner_tf.core.documents import Document, Entity, Offsets
 from bioner_tf.core.labels import pubmed_label
+from bioner_tf.core.markup_syntax import plain_text
 from bioner_tf.lexicon import relatives, short_forms, variants
 from bioner_tf.lexicon.index import Lexicon
 from bioner_tf.lexicon.known import Known
@@ -117,17 +118,18 @@ class Linker:
     def _by_label(self, document: Document) -> dict[str, _ByText]:
         by_label: dict[str, _ByText] = {}
         for entity in document.entities:
-            if (label := self.label_of(entity.label)) and 0 < len(entity.text) <= _LONGEST_NAME:
-                by_label.setdefault(label, {}).setdefault(entity.text, []).append(entity)
+            label = self.label_of(entity.label)
+            if label and len(entity.text) <= _LONGEST_NAME and (text := plain_text(entity.text)):
+                by_label.setdefault(label, {}).setdefault(text, []).append(entity)
         return by_label
 
     def _questions(
         self, document: Document, by_label: dict[str, _ByText], long_forms: Mapping[str, Offsets]
     ) -> Iterator[Question]:
         definitions = {
-            short: document.text[start:end]
+            plain_text(short): long
             for short, (start, end) in long_forms.items()
-            if 0 < end - start <= _LONGEST_NAME
+            if end - start <= _LONGEST_NAME and (long := plain_text(document.text[start:end]))
         }
         defined = short_forms.defined_forms(definitions)
         species: list[Mention] = []

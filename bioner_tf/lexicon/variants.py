@@ -94,11 +94,11 @@ def identify(text: str, mentions: Mapping[str, Sequence[Entity]]) -> dict[str, V
         mention: next(filter(certain.__contains__, each), each[0])
         for mention, each in readings.items()
     }
-    entities = sorted((each for key in found for each in mentions[key]), key=lambda e: e.start)
+    places = sorted((e.start, e.end, found[key]) for key in found for e in mentions[key])
     numbers: dict[Variant, set[str]] = {}
-    for first, second in itertools.pairwise(entities):
-        if _APPOSITION.fullmatch(text, first.end, second.start):
-            number, form = sorted((found[first.text], found[second.text]))
+    for (_, end, first), (start, _, second) in itertools.pairwise(places):
+        if _APPOSITION.fullmatch(text, end, start):
+            number, form = sorted((first, second))
             if number.id.startswith("dbsnp:") and form.id.startswith("tmvar:"):
                 numbers.setdefault(form, set()).add(number.id)
     return {

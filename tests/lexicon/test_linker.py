@@ -54,6 +54,7 @@ def local_ids(stage, document):
         ("{CellLine hela cells}", ["0030"]),
         ("{Gene TNF-α} and {Gene TNFalpha}", ["7124"] * 2),
         ("{Gene TNF-α} in {Species rats}", ["24835", "10116"]),
+        ("{Gene <em>TNF</em>-&#945;}, {Gene <i>}", ["7124", ""]),
         ("{Gene TP53} in mice", ["22059"]),
         ("{Gene TNF-α} in zebrafish", [""]),
         (

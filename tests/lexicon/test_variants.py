@@ -50,6 +50,7 @@ def test_a_vague_mention_has_none(mention):
     ("text", "expected"),
     [
         ("{Variant V158M} is {Variant Val158Met} ({Variant RS 4680})", ["dbsnp:rs4680"] * 3),
+        ("{Variant p.<i>Y67X} ({Variant rs2})", ["dbsnp:rs2"] * 2),
         ("{Variant V158M} and {Variant rs1}", ["tmvar:p|SUB|V|158|M", "dbsnp:rs1"]),
         ("{Variant A467T}, or {Variant Ala467Thr}", ["tmvar:p|SUB|A|467|T"] * 2),
     ],
