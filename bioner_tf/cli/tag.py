@@ -1,7 +1,9 @@
 """Find the entities in text, files or folders, and with pubmed their concepts and relations."""
 
 import argparse
+import dataclasses
 import itertools
+import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,8 +11,12 @@ from collections.abc import Iterable, Iterator
 from bioner_tf.cli import options
 from bioner_tf.core.documents import Document
 from bioner_tf.core.errors import BionerError
-from bioner_tf.data.formats import read_inputs
+from bioner_tf.data.formats import output_format, read_inputs
 from bioner_tf.files.finding import local_matches
+
+logger = logging.getLogger(__name__)
+
+_TABLES = ("csv", "tsv", "xlsx", "parquet")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +61,23 @@ def _tagged(documents: Iterator[Document], args: argparse.Namespace) -> Iterator
     first = list(itertools.islice(documents, 1))
     tagger = options.load_tagger(args)
     tagged = tagger.tag(itertools.chain(first, documents), args.min_score, labels=args.labels)
+    if output_format(args.output, args.to) in _TABLES:
+        tagged = _for_a_table(tagged)
     yield from _counted(tagged) if args.output else tagged
+
+
+def _for_a_table(documents: Iterable[Document]) -> Iterator[Document]:
+    """A table's writer would warn of the abbreviations, which have already shaped the entities."""
+    is_said = False
+    for document in documents:
+        annotated = tuple(each for each in document.relations if each.score is None)
+        if len(annotated) < len(document.relations) and not is_said:
+            is_said = True
+            logger.warning(
+                "this table has no relations; for those, write .jsonl and run `bioner summarize`, "
+                "or save their time with --skip relate"
+            )
+        yield dataclasses.replace(document, abbreviations=(), relations=annotated)
 
 
 def _counted(documents: Iterable[Document]) -> Iterator[Document]:

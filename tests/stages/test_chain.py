@@ -163,6 +163,13 @@ def test_the_command_gives_the_same(tagger, folder, lexicon, source, capsys):
     assert (list(map(json.loads, out.splitlines())), err) == (like(expected), "")
 
 
+def test_a_table_says_only_that_it_has_no_relations(tagger, source, capsys, monkeypatch):
+    monkeypatch.setattr("bioner_tf.cli.options.load_tagger", lambda _: tagger)
+    assert main(["tag", str(source), "--to=csv"]) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "this table has no relations" in line and "--skip relate" in line
+
+
 def test_evaluate_scores_each_stage_that_runs(tagger, folder, lexicon, tmp_path, capsys):
     def unscored(items):
         return tuple(dataclasses.replace(each, score=None) for each in items)
