@@ -14,7 +14,7 @@ from bioner_tf.core.errors import unwritable
 DRAFT_NAME = re.compile(r"\..+\.[0-9a-f]{32}\.tmp")
 # With the rest of a draft's name, this stays within the 255 bytes that file systems allow.
 _LONGEST_NAME_BYTES = 216
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextlib.contextmanager
@@ -52,7 +52,7 @@ def writing(place: str | os.PathLike[str], known_as: str | os.PathLike[str]) -> 
     try:
         yield
     except OSError as error:
-        if error.errno not in _NO_ROOM and str(error.filename) != str(place):
+        if error.errno not in NO_ROOM and str(error.filename) != str(place):
             raise
         raise unwritable(known_as, error.strerror) from None
 

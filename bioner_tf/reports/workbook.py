@@ -1,12 +1,16 @@
 """A summary as an Excel workbook: a sheet for each table, and one that says what they hold."""
 
+import io
 import shutil
-import tempfile
+import zipfile
+from collections.abc import Iterable
 from typing import IO, Any
 
 import xlsxwriter
 
-from bioner_tf.data.formats.tables.xlsx import CHARACTERS_A_CELL, write_row
+from bioner_tf.data.formats.tables.xlsx import write_row
+from bioner_tf.reports.scratch import filling_scratch, scratch_file
+from bioner_tf.reports.sheet_rows import fitting, with_rows
 from bioner_tf.reports.summary import Summary, cut_short
 from bioner_tf.reports.tables import COLUMNS, EVIDENCE, Table, table_of
 
@@ -14,6 +18,7 @@ from bioner_tf.reports.tables import COLUMNS, EVIDENCE, Table, table_of
 ROWS_A_SHEET = 100_000
 _WIDTHS = {"name": 32, "id": 18, "relation": 21, "spellings": 40, "url": 24, "sentence": 120}
 _USUAL_WIDTH = 13
+_QUICK_COMPRESSION: dict[str, Any] = {"compression": zipfile.ZIP_DEFLATED, "compresslevel": 3}
 
 
 def write(summary: Summary, file: IO[bytes]) -> None:
@@ -23,20 +28,39 @@ def write(summary: Summary, file: IO[bytes]) -> None:
         summary: what was counted.
         file: where to write.
     """
-    left_out = []
-    # XlsxWriter seeks in its file, and `file` may be a pipe.
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as draft:
-        with xlsxwriter.Workbook(draft, {"constant_memory": True, "tmpdir": folder}) as workbook:
-            about = workbook.add_worksheet("about")
-            for name in COLUMNS:
-                if (table := table_of(summary, name, ROWS_A_SHEET)).size:
-                    _add_sheet(workbook, name, table)
-                what = "rows of evidence" if name == EVIDENCE else name
-                remedy = f"a .csv file with --table {name} has all"
-                left_out += cut_short(what, ROWS_A_SHEET, table.size, remedy)
-            _fill_about(about, summary, left_out)
+    every = {name: table_of(summary, name, ROWS_A_SHEET) for name in COLUMNS}
+    tables = {name: table for name, table in every.items() if table.size}
+    # The first sheet is the one about the others.
+    waiting = {f"xl/worksheets/sheet{n}.xml": table for n, table in enumerate(tables.values(), 2)}
+    # ZipFile seeks in its file, and `file` may be a pipe.
+    with scratch_file() as draft, zipfile.ZipFile(_layout(summary, tables)) as layout:
+        with filling_scratch(), zipfile.ZipFile(draft, "w", **_QUICK_COMPRESSION) as archive:
+            for name in layout.namelist():
+                content = layout.read(name)
+                with archive.open(name, "w") as part:
+                    part.writelines(_filled(content, waiting.get(name)))
         draft.seek(0)
         shutil.copyfileobj(draft, file)
+
+
+def _layout(summary: Summary, tables: dict[str, Table]) -> IO[bytes]:
+    """The workbook with only a header in each table's sheet."""
+    layout, left_out = io.BytesIO(), []
+    with xlsxwriter.Workbook(layout, {"in_memory": True}) as workbook:
+        about = workbook.add_worksheet("about")
+        for name, table in tables.items():
+            _add_sheet(workbook, name, table)
+            what = "rows of evidence" if name == EVIDENCE else name
+            remedy = f"a .csv file with --table {name} has all"
+            left_out += cut_short(what, ROWS_A_SHEET, table.size, remedy)
+        _fill_about(about, summary, left_out)
+    return layout
+
+
+def _filled(content: bytes, table: Table | None) -> Iterable[bytes]:
+    if table is None:
+        return [content]
+    return with_rows(content, (row.values() for row in table.rows), min(table.size, ROWS_A_SHEET))
 
 
 def _add_sheet(workbook: Any, name: str, table: Table) -> None:
@@ -46,8 +70,6 @@ def _add_sheet(workbook: Any, name: str, table: Table) -> None:
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, min(table.size, ROWS_A_SHEET), len(columns) - 1)
     sheet.write_row(0, 0, columns, workbook.add_format({"bold": True}))
-    for number, row in enumerate(table.rows, 1):
-        write_row(sheet, number, list(map(_fitting, row.values())))
 
 
 def _fill_about(sheet: Any, summary: Summary, left_out: list[str]) -> None:
@@ -59,13 +81,7 @@ def _fill_about(sheet: Any, summary: Summary, left_out: list[str]) -> None:
         *summary.notes,
         *left_out,
     ]
-    rows = [("summary of", summary.inputs), *counts.items(), *(("note", each) for each in notes)]
+    inputs = fitting(summary.inputs)
+    rows = [("summary of", inputs), *counts.items(), *(("note", each) for each in notes)]
     for number, row in enumerate(rows):
-        write_row(sheet, number, list(map(_fitting, row)))
-
-
-def _fitting(cell: Any) -> Any:
-    if not isinstance(cell, str):
-        return cell
-    cell = cell.encode(errors="backslashreplace").decode()
-    return cell if len(cell) <= CHARACTERS_A_CELL else f"{cell[: CHARACTERS_A_CELL - 1]}…"
+        write_row(sheet, number, list(row))
