@@ -32,6 +32,19 @@ def concept_keys(entity: Entity) -> tuple[str, ...]:
     return entity.ids or (text_key(entity.text),)
 
 
+def concept_names(entity: Entity) -> dict[str, str | None]:
+    """Each of an entity's `concept_keys` with that concept's own preferred name, if it is known.
+
+    Args:
+        entity: a mention. With several identifiers, its `name` has theirs with "; " between them.
+    """
+    keys = concept_keys(entity)
+    names = (entity.name or "").split("; ") if len(keys) > 1 else [entity.name or ""]
+    if len(names) != len(keys):
+        return dict.fromkeys(keys)
+    return {key: name or None for key, name in zip(keys, names, strict=True)}
+
+
 def text_key(text: str) -> str:
     """A mention's text in lower case, with single spaces, and with no HTML and no colon.
 

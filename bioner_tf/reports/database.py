@@ -11,10 +11,9 @@ import duckdb
 import pyarrow as pa
 
 from bioner_tf.core.documents import Document
-from bioner_tf.core.errors import BionerError
-from bioner_tf.files.drafts import writing
 from bioner_tf.reports.facts import TABLES, Rows
 from bioner_tf.reports.quotes import Quotes
+from bioner_tf.reports.scratch import filling_scratch, no_room, scratch_file
 
 type Connection = duckdb.DuckDBPyConnection
 
@@ -30,8 +29,10 @@ _SPELLINGS_A_CONCEPT = 5
 _COUNTING = f"""
 CREATE TABLE repeats AS SELECT document FROM documents
 WINDOW same_id AS (PARTITION BY by_id ORDER BY mentions > 0 DESC, has_pmid DESC, document DESC),
+    same_doi AS (PARTITION BY by_doi ORDER BY mentions > 0 DESC, has_pmid DESC, document DESC),
     same_text AS (PARTITION BY by_text ORDER BY mentions > 0 DESC, has_pmid DESC, document DESC)
-QUALIFY row_number() OVER same_id > 1 OR row_number() OVER same_text > 1;
+QUALIFY row_number() OVER same_id > 1 OR row_number() OVER same_doi > 1
+    OR row_number() OVER same_text > 1;
 CREATE VIEW counted_documents AS FROM documents ANTI JOIN repeats USING (document);
 CREATE VIEW counted_facts AS FROM facts ANTI JOIN repeats USING (document);
 
@@ -72,7 +73,7 @@ def counted(documents: Iterable[Document], min_score: float) -> Iterator[tuple[C
     """
     with (
         tempfile.TemporaryDirectory(prefix="bioner-") as folder,
-        tempfile.TemporaryFile(dir=folder) as file,
+        scratch_file() as file,
     ):
         settings: dict[str, Any] = {
             "memory_limit": MEMORY_LIMIT,
@@ -86,17 +87,13 @@ def counted(documents: Iterable[Document], min_score: float) -> Iterator[tuple[C
                     "PRAGMA disable_progress_bar; PRAGMA disable_checkpoint_on_shutdown"
                 )
                 quotes = Quotes(file)
-                with writing(folder, known_as=tempfile.gettempdir()):
+                with filling_scratch():
                     _load(database, documents, Rows(quotes, min_score))
                     file.flush()
                 database.execute(_COUNTING)
                 yield database, quotes
         except duckdb.OperationalError as error:  # A full disk, above all.
-            raise BionerError(
-                f"cannot count here ({str(error).partition('\n')[0]:.200}); "
-                "set TMPDIR to a folder with more room",
-                tempfile.gettempdir(),
-            ) from None
+            raise no_room(error) from None
 
 
 def _load(database: Connection, documents: Iterable[Document], rows: Rows) -> None:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from bioner_tf.core.concepts import concept_keys
+from bioner_tf.core.concepts import concept_keys, concept_names
 from bioner_tf.core.documents import Document, Entity, Offsets, Relation
 from bioner_tf.data.formats.common.records import in_order
 from bioner_tf.reports import identity
@@ -22,8 +22,8 @@ NEIGHBOURS = 20
 # The database's tables, with their columns. `Rows.add` fills them in this order.
 TABLES = {
     "documents": {
-        **{"document": "int32", "by_id": "int64", "by_text": "int64", "year": "int16"},
-        **{"has_pmid": "bool", "mentions": "int32", "crowded_sentences": "int32"},
+        **{"document": "int32", "by_id": "int64", "by_doi": "int64", "by_text": "int64"},
+        **{"year": "int16", "has_pmid": "bool", "mentions": "int32", "crowded_sentences": "int32"},
     },
     # How a document writes a concept.
     "spellings": {
@@ -74,12 +74,12 @@ class Rows:
         source = identity.source_of(document, self._number)
         sightings, crowded = _sightings(document)
         facts = (source.year, bool(source.pmid), len(document.entities), crowded)
-        self.tables["documents"].append((self._number, *identity.fingerprints(document), *facts))
+        fingerprints = identity.fingerprints(document, source)
+        self.tables["documents"].append((self._number, *fingerprints, *facts))
         spellings = Counter(
-            # The one name of a mention with several identifiers is not each concept's.
-            (key, entity.label, entity.name if len(entity.ids) < 2 else None, entity.text)
+            (key, entity.label, name, entity.text)
             for entity in document.entities
-            for key in concept_keys(entity)
+            for key, name in concept_names(entity).items()
         )
         self.tables["spellings"] += ((self._number, *key, n) for key, n in spellings.items())
         place_of = functools.cache(lambda at: self._quotes.add(document, source, at or (0, 0)))

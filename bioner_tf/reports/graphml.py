@@ -24,7 +24,7 @@ _ATTRIBUTES = {
     "edge": {
         **{"name": "string", "interaction": "string", "kind": "string", "documents": "int"},
         **{"sentences": "int", "score": "double", "document": "string", "pmid": "string"},
-        "sentence": "string",
+        **{"doi": "string", "sentence": "string"},
     },
 }
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -88,6 +88,7 @@ def _edge_values(
         "kind": kind.removesuffix("s"),
         "document": quote.source.id,
         "pmid": quote.source.pmid,
+        "doi": quote.source.doi,
         "sentence": quote.text,
     }
 

@@ -23,6 +23,8 @@ type Given = StrPath | Iterable[StrPath] | Iterable[Document]
 
 # What `bioner bulk` keeps beside its documents. Its receipts were not always hidden.
 _BULK_ERRORS, _BULK_RECEIPTS = "errors.log", (".receipts", "receipts")
+# Earlier summaries, which may have been saved there too.
+_SUMMARIES = (".html", ".htm", ".xlsx", ".graphml", ".csv")
 # A shorter file may well have been tagged, and have nothing in it to find.
 _CHARACTERS_SURE_OF_AN_ENTITY = 5_000
 _NAMES_SHOWN = 3
@@ -43,7 +45,7 @@ class Inputs:
         self.notes: list[str] = []
         if isinstance(first, str | os.PathLike):
             self.paths = [str(each) for each in (first, *items)]
-            names = input_files(self.paths, as_options(format).format, self._is_bulk_record)
+            names = input_files(self.paths, as_options(format).format, self._is_beside_documents)
             self._documents: Iterable[Document] = read_inputs(names, format)
         else:
             self._documents = itertools.chain([first] if first else [], items)  # type: ignore[arg-type]
@@ -86,13 +88,19 @@ class Inputs:
         remedy = _tag(self.paths) if self.paths else "give what Tagger.tag yields"
         return BionerError(f"no document has entities; {remedy}", place)
 
-    def _is_bulk_record(self, path: Path) -> bool:
-        if path.name == _BULK_ERRORS and any(path.with_name(n).is_dir() for n in _BULK_RECEIPTS):
+    def _is_beside_documents(self, path: Path) -> bool:
+        if path.suffix.lower() in _SUMMARIES:
+            return _is_in_bulk_folder(path)
+        if path.name == _BULK_ERRORS and _is_in_bulk_folder(path):
             self.notes.append(f"The bulk job refused some records, which its {path.name} lists.")
             logger.warning("%s: the records that this file lists are not in the summary", path)
             return True
         is_receipt = path.parent.name in _BULK_RECEIPTS
         return is_receipt and (path.parent.parent / f"{path.stem}.jsonl").exists()
+
+
+def _is_in_bulk_folder(path: Path) -> bool:
+    return any(path.with_name(name).is_dir() for name in _BULK_RECEIPTS)
 
 
 def _tag(paths: list[str]) -> str:

@@ -27,11 +27,13 @@ class Source(NamedTuple):
         id: its id.
         pmid: its PMID, if it has one.
         year: the year of its publication, if it is known.
+        doi: its DOI, if it has one.
     """
 
     id: str
     pmid: str | None
     year: int | None
+    doi: str | None
 
 
 class Quote(NamedTuple):

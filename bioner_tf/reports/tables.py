@@ -11,7 +11,7 @@ from bioner_tf.reports.summary import Finding, Summary
 EVIDENCE, YEARS = "evidence", "years"
 _CONCEPT = ("name", "type", "id")
 _PAIR = (*_CONCEPT, "relation", "other_name", "other_type", "other_id")
-_QUOTE = ("document", "pmid", "year", "sentence")
+_QUOTE = ("document", "pmid", "year", "doi", "sentence")
 COLUMNS = {
     CONCEPTS: (*_CONCEPT, "documents", "mentions", "score", "spellings", "url", *_QUOTE),
     RELATIONS: (*_PAIR, "documents", "score", *_QUOTE),

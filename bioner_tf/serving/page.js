@@ -60,8 +60,11 @@ function conceptKeys({ ids, text }) {
 function conceptsOf(entities) {
   const concepts = new Map();
   for (const entity of entities) {
-    for (const key of conceptKeys(entity)) {
-      const name = entity.name ?? entity.text;
+    // As `concept_names` in core/concepts.py.
+    const keys = conceptKeys(entity);
+    const names = keys.length > 1 ? (entity.name?.split("; ") ?? []) : [entity.name];
+    for (const [index, key] of keys.entries()) {
+      const name = (names.length === keys.length && names[index]) || entity.text;
       if (!concepts.has(key)) concepts.set(key, { key, name, label: entity.label, mentions: [] });
       concepts.get(key).mentions.push(entity);
     }

@@ -44,6 +44,9 @@ def test_a_bulk_folder(receipts, tmp_path, capsys):
     command = ["summarize", str(folder), f"--output={tmp_path}/a.html"]
     assert (main(command), capsys.readouterr().err) == (0, "")
     assert "<dt>documents</dt><dd>2</dd>" in (tmp_path / "a.html").read_text("utf-8")
+    for name in ("a.csv", "a.html", "a.xlsx"):  # A summary that is saved there is no input.
+        assert main(["summarize", str(folder), f"--output={folder / name}"]) == 0
+    assert capsys.readouterr().err == ""
     (folder / "errors.log").write_text("a.jsonl:2: broken\n")
     assert main(command) == 0
     assert "errors.log: the records that this file lists are not in" in capsys.readouterr().err

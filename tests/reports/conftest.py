@@ -52,6 +52,7 @@ def documents():
             "<b>notes",
             f"Aspirin prevents cancer. {HOSTILE} is rare in MDM2.",
             (ASPIRIN, TUMOURS, "Negative_Correlation", 0.3, "Aspirin prevents cancer."),
+            DOI="doi:10.1000/<b>#1",
         ),
     ]
 

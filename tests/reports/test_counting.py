@@ -47,6 +47,15 @@ def test_a_concept_without_a_name_takes_the_spelling_of_most_documents(rows_of):
     assert rows_of(linked, "concepts", "name", "spellings") == [("AKI", "AKI; KI")]
 
 
+@pytest.mark.parametrize(
+    ("name", "names"), [("BRCA1; BRCA2", ["BRCA1", "BRCA2"]), ("BRCA genes", ["BRCA1/2"] * 2)]
+)
+def test_a_coordinated_mention_gives_each_concept_its_own_name(name, names, rows_of):
+    entity = Entity(0, 7, "Gene", "BRCA1/2", ids=("ncbigene:672", "ncbigene:675"), name=name)
+    rows = rows_of([Document("a", "BRCA1/2", (entity,))], "concepts", "name")
+    assert [each for (each,) in rows] == names
+
+
 def test_relations_have_no_direction_and_come_with_their_best_sentence(documents, rows_of):
     columns = ("name", "relation", "other_name", "documents", "score", "pmid", "sentence")
     assert rows_of(documents, "relations", *columns) == [
@@ -118,6 +127,25 @@ def test_a_document_that_occurs_twice_counts_once(rows_of):
     assert rows["A1"][1] == "30000001" and "New1" in rows and "Old1" not in rows
 
 
+def test_a_doi_tells_a_copy_and_a_row_number_does_not(rows_of):
+    def paper(id, first, last, **metadata):
+        return replace(listing(id, [[first], ["Filler1"] * 10, [last]]), metadata=metadata)
+
+    inputs = [
+        paper("1", "A1", "End1", doi="10.1000/Ab"),
+        paper("2-s2.0-7", "A1", "Copyright1", DOI="https://doi.org/10.1000%2Fab"),
+        *(paper(f"m{first}", first, "End1", doi="10.1000/meeting") for first in ("B1", "C1")),
+        *(paper("7", "D1", last) for last in ("X1", "Y1")),  # two files' rows that open alike
+    ]
+    rows = {name: rest for name, *rest in rows_of(inputs, "concepts", "name", "documents", "doi")}
+    assert [rows[name] for name in ("A1", "B1", "C1", "D1")] == [
+        ["1", "10.1000/ab"],
+        ["1", "10.1000/meeting"],
+        ["1", "10.1000/meeting"],
+        ["2", ""],
+    ]
+
+
 def test_500_concepts_do_not_cost_their_pairs(rows_of):
     genes = [f"G{number}" for number in range(500)]
     in_pairs = listing("a", itertools.batched(genes, 2, strict=True))
@@ -148,11 +176,13 @@ def test_a_relation_without_evidence_gets_a_sentence_with_both_ends_if_there_is_
         ("PMC12", {"PMID": 1234, "year": "n.d."}, "1234", None),
         ("7", {}, None, None),
         ("20000", {}, None, None),  # the number of a row
+        ("20003", {}, None, None),  # that too, after three rows that were refused
+        ("412345678", {"PubMed ID": "1234567.0"}, "1234567", None),  # a screening tool's own id
         ("0030001", {}, None, None),
     ],
 )
 def test_pmids_and_years(id, metadata, pmid, year):
-    assert source_of(Document(id, "", metadata=metadata), 20_000) == (id, pmid, year)
+    assert source_of(Document(id, "", metadata=metadata), 20_000) == (id, pmid, year, None)
 
 
 def test_sentences():

@@ -1,5 +1,9 @@
 """Each kind of summary file, as an independent reader sees it."""
 
+import errno
+import io
+import tempfile
+import zipfile
 from dataclasses import replace
 
 import networkx
@@ -7,6 +11,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from bioner_tf import Document, Entity, Relation
+from bioner_tf.core.errors import BionerError
 from bioner_tf.reports import graphml, summarize, workbook
 
 
@@ -26,6 +31,32 @@ def test_the_workbook(documents, tmp_path):
     assert sheets["concepts"][-1][0] == documents[2].entities[2].text  # as text, not a formula
     assert ["documents", 3] in sheets["about"]
     assert ["note", "Second copies of a document, which were not counted: 1."] in sheets["about"]
+
+
+def test_a_sheet_gives_its_size_and_every_text_back(tmp_path):
+    texts = [" a ", "a_x0041_", "<r>a</r>", "a & b]]>", "\x1ba\rb", "007", "=1+1", "🧬"]
+    documents = [
+        Document(text, "p53", (Entity(0, 3, "Gene", "p53", ids=(f"a:{n}",)),))
+        for n, text in enumerate(texts)
+    ]
+    summarize(documents, tmp_path / "a.xlsx")
+    header, *rows = sheets_of(tmp_path / "a.xlsx")["concepts"]
+    assert [row[header.index("document")] for row in rows] == texts
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as archive:  # Some readers stop where this says.
+        assert b'<dimension ref="A1:M9"/>' in archive.read("xl/worksheets/sheet2.xml")
+
+
+@pytest.mark.parametrize("files_that_fit", [0, 1], ids=["sentences", "workbook"])
+def test_a_full_temporary_folder_is_named(files_that_fit, documents, tmp_path, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    openers = [tempfile.TemporaryFile] * files_that_fit + [lambda: io.BufferedRandom(Full())]
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda: openers.pop(0)())
+    with pytest.raises(BionerError, match=r"No space left.*set TMPDIR"):
+        summarize(documents, tmp_path / "a.xlsx")
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_network(documents, tmp_path):

@@ -73,6 +73,8 @@ def test_from_a_relation_to_its_sentences_by_keyboard(page, report):
     assert column(page, "concept") == ["MDM2"]
     page.get_by_label("Kind of relation").select_option("")
     page.locator("#table").get_by_role("button", name="Aspirin").press("Enter")
+    link = page.get_by_role("link", name="DOI 10.1000/<b>#1")
+    assert link.get_attribute("href") == "https://doi.org/10.1000/%3Cb%3E%231"
     page.get_by_role("button", name="Hide it").last.press("Enter")
     assert (column(page, "with"), page.locator("#network line").count()) == (["TP53"], 1)
     expect(page.get_by_role("button", name="Without Neoplasms")).to_be_focused()
@@ -94,7 +96,7 @@ def test_the_network_leads_to_rows_and_fits_a_phone(page, report):
     assert (column(page, "relation"), network.locator("line").count()) == (["Bind"], 1)
     page.get_by_role("tab", name="Co-occurrences").click()
     page.locator("#table tbody tr").last.click()
-    expect(page.get_by_role("dialog")).to_contain_text("is rare in MDM2.<b>notes")
+    expect(page.get_by_role("dialog")).to_contain_text("is rare in MDM2.DOI 10.1000/<b>#1")
     page.get_by_role("button", name="Close").click()
     page.get_by_role("button", name="remove this filter").click()
     assert len(column(page, "concept")) == 4

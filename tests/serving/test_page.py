@@ -141,6 +141,15 @@ def test_the_page_names_a_text_with_html_as_the_relations_do(page, two_models):
     expect(page.locator("#relations tbody tr")).to_have_count(2)
 
 
+def test_a_coordinated_mention_gives_each_concept_its_own_name(page, two_models):
+    entity = ANSWER["entities"][0] | {
+        "ids": ["ncbigene:672", "ncbigene:675"],
+        "name": "BRCA1; BRCA2",
+    }
+    two_models().fulfill(json=[ANSWER | {"entities": [entity]}])
+    expect(page.locator("#concepts td[data-column=concept]")).to_have_text(["BRCA1", "BRCA2"])
+
+
 def test_a_failing_server(page, two_models):
     status = page.locator("#status")
     two_models().abort("connectionrefused")

@@ -119,13 +119,20 @@ function yearChart(years) {
   ];
 }
 
+/** A document's name, as a link to the publication if it has a PMID or a DOI. */
+function citation(id, pmid, doi) {
+  if (pmid) return link(`PMID ${pmid}`, `https://pubmed.ncbi.nlm.nih.gov/${pmid}/`);
+  const path = doi?.toWellFormed().split("/").map(encodeURIComponent).join("/");
+  return doi ? link(`DOI ${doi}`, `https://doi.org/${path}`) : id;
+}
+
 function quoteItem(row, [number, score]) {
   const [source, text, marks] = content.sentences[number];
-  const [id, pmid, year] = content.sources[source];
+  const [id, pmid, year, doi] = content.sources[source];
   const own = marks
     .filter(([, , concept]) => row.ends.includes(concepts[concept]))
     .map(([start, end, concept]) => ({ start, end, hue: concepts[concept].hue }));
-  const name = pmid ? link(`PMID ${pmid}`, `https://pubmed.ncbi.nlm.nih.gov/${pmid}/`) : id;
+  const name = citation(id, pmid, doi);
   const facts = [year, score !== null && `score ${scoreText(score / 100)}`].filter(Boolean);
   const sentence = text ? markedText(Array.from(text), own) : "No one sentence names both.";
   const origin = element("div", { class: "note" }, name, facts.map((fact) => ` · ${fact}`));

@@ -38,15 +38,15 @@ TITLE_NAMES = (
     "primarytitle",
     "ti",
 )
-_PMID_NAMES = ("pmid", "pubmedid", "medlinepmid", "pm")
-ID_NAMES = ("id", *_PMID_NAMES, "eid", "ut", "utuniquewosid", "utuniqueid", "centralid", "lensid")
+PMID_NAMES = ("pmid", "pubmedid", "medlinepmid", "pm")
+ID_NAMES = ("id", *PMID_NAMES, "eid", "ut", "utuniquewosid", "utuniqueid", "centralid", "lensid")
 _TAGS = ("ti", "ab", "pm", "ut")
 _AUTHOR_NAMES = frozenset({"author", "authors", "authorstring", "authornames", "au"})
 _NOT_TEXT_NAMES = frozenset({*TITLE_NAMES, *ID_NAMES, "year", "journal", "doi", "metadata"})
 
 _PLACEHOLDER = re.compile(r"\s*\[No (abstract|title) available\.?\]\s*", re.I)
 # Cochrane writes "PUBMED 123", and pandas writes "123.0" in a column with gaps.
-_PMID = re.compile(r"(?:PUBMED |PMID:? ?)?(\d+)(?:\.0)?", re.I)
+WRITTEN_PMID = re.compile(r"(?:PUBMED |PMID:? ?)?(\d+)(?:\.0)?", re.I)
 # How far `with_ids` looks for a given id before it takes the file to have none.
 _LOOK_AHEAD_RECORDS, _LOOK_AHEAD_CHARACTERS = 1000, 2_000_000
 
@@ -244,7 +244,11 @@ def _id(record: Mapping[Any, Any], keys: tuple[Hashable, ...]) -> tuple[Hashable
     """The first id that the record fills in, and its key."""
     for key in keys:
         value = _as_text(json_value(record[key])).strip()
-        if key != "id" and plain_name(key) in _PMID_NAMES and (pmid := _PMID.fullmatch(value)):
+        if (
+            key != "id"
+            and plain_name(key) in PMID_NAMES
+            and (pmid := WRITTEN_PMID.fullmatch(value))
+        ):
             value = pmid[1] if pmid[1] != "0" else ""  # Abstrackr writes 0 for no PMID.
         if value:
             return key, value

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import IO
 
-from bioner_tf.core.concepts import concept_keys, database_url, is_identifier
+from bioner_tf.core.concepts import concept_keys, concept_names, database_url, is_identifier
 from bioner_tf.core.documents import Document, Entity
 from bioner_tf.core.errors import BionerError
 from bioner_tf.core.highlight import Palette, html_link, html_text
@@ -97,7 +97,7 @@ def _overview(counts: _Counts, palette: Palette) -> Iterator[str]:
     columns += [Column("mentions", numeric=True), Column("documents", numeric=True)]
     rows = (
         (
-            f'<a href="#document-{each.first_document}">{_name(each.example)}</a>',
+            f'<a href="#document-{each.first_document}">{_name(each.example, key)}</a>',
             type_chip(each.example.label, palette),
             html_link(escape(key), database_url(key)) if is_identifier(key) else "",
             f"{each.mentions:,}",
@@ -127,7 +127,7 @@ def _index_entry(document: Document, anchor: str) -> str:
 def _section(document: Document, palette: Palette) -> Iterator[str]:
     yield f"<h2>{escape(document.id)}</h2>\n{html_text(document.text, document.entities, palette)}"
     if document.relations:
-        names = {key: _name(example) for key, example in _examples(document).items()}
+        names = {key: _name(example, key) for key, example in _examples(document).items()}
         columns = [*map(Column, ("concept", "relation", "with")), Column("score", numeric=True)]
         rows = (
             (
@@ -153,8 +153,8 @@ def _examples(document: Document) -> dict[str, Entity]:
     return examples
 
 
-def _name(entity: Entity) -> str:
-    return escape(entity.name or entity.text)
+def _name(entity: Entity, key: str) -> str:
+    return escape(concept_names(entity)[key] or entity.text)
 
 
 def _spool() -> IO[str]:

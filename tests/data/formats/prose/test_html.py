@@ -36,6 +36,13 @@ def test_counts_concepts_and_relations(written):
     ]
 
 
+def test_a_coordinated_mention_gives_each_concept_its_own_name():
+    ids = ("ncbigene:672", "ncbigene:675")
+    entity = Entity(0, 7, "Gene", "BRCA1/2", ids=ids, name="BRCA1; BRCA2")
+    page = html.fromstring("".join(html_format.write([Document("a", "BRCA1/2", (entity,))])))
+    assert page.xpath("//tbody/tr/td[1]/a/text()") == ["BRCA1", "BRCA2"]
+
+
 def test_a_notebook_shows_names_and_links_too():
     view = html.fromstring(DOCUMENTS[0]._repr_html_())
     assert view.xpath("//mark/@data-caption") == ["Gene · TP53", "Disease"]
