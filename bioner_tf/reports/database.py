@@ -82,7 +82,7 @@ def counted(documents: Iterable[Document], min_score: float) -> Iterator[tuple[C
             "autoinstall_known_extensions": False,
         }
         try:
-            with duckdb.connect(Path(folder, "summary.duckdb"), config=settings) as database:
+            with _connected(Path(folder, "summary.duckdb"), settings) as database:
                 database.execute(
                     "PRAGMA disable_progress_bar; PRAGMA disable_checkpoint_on_shutdown"
                 )
@@ -90,10 +90,25 @@ def counted(documents: Iterable[Document], min_score: float) -> Iterator[tuple[C
                 with filling_scratch():
                     _load(database, documents, Rows(quotes, min_score))
                     file.flush()
-                database.execute(_COUNTING)
+                # Given several statements at once, DuckDB heeds Ctrl-C only in the last.
+                for statement in database.extract_statements(_COUNTING):
+                    database.execute(statement)
                 yield database, quotes
         except duckdb.OperationalError as error:  # A full disk, above all.
             raise no_room(error) from None
+
+
+@contextlib.contextmanager
+def _connected(path: Path, settings: dict[str, Any]) -> Iterator[Connection]:
+    """DuckDB turns a signal into a RuntimeError, and its other threads go on with the query."""
+    with duckdb.connect(path, config=settings) as database:
+        try:
+            yield database
+        except RuntimeError as error:
+            if str(error) != "Query interrupted":
+                raise
+            database.interrupt()
+            raise KeyboardInterrupt from None
 
 
 def _load(database: Connection, documents: Iterable[Document], rows: Rows) -> None:

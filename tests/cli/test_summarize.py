@@ -1,4 +1,5 @@
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -83,6 +84,22 @@ def test_an_untagged_file_among_tagged_ones_gets_a_warning(tmp_path, capsys):
     (tmp_path / "raw.txt").write_text("Many words. " * 500)
     assert main(["summarize", ANNOTATED, f"{tmp_path}/raw.txt", f"--output={tmp_path}/a.csv"]) == 0
     assert "raw.txt: has no entities; first run `bioner tag" in capsys.readouterr().err
+
+
+def test_ctrl_c_during_a_query_is_quiet_and_leaves_nothing(tmp_path, monkeypatch, capsys):
+    def start_the_clock(*_):
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(database, "_load", start_the_clock)
+    monkeypatch.setattr(database, "_COUNTING", "SELECT sum(hash(range)) FROM range(200_000_000)")
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        assert main(["summarize", ANNOTATED, f"--output={tmp_path}/a.csv"]) == 130
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+    assert capsys.readouterr().err == "" and not any(tmp_path.iterdir())
 
 
 def test_a_database_that_runs_out_of_room_says_so(tmp_path, monkeypatch, capsys):
