@@ -51,3 +51,9 @@ def test_it_still_gives_its_recorded_score(pubmed, shared, monkeypatch):
     seed = pubmed.model.provenance["train"]["seed"]
     recorded = results.read_result(results.COMMITTED / "pubmed" / f"pubmed-{seed}.json")
     assert abs(found["overall"]["f1"] - recorded["test"]["overall"]["f1"]) < 0.001
+
+
+def test_the_spellings_of_one_gene_are_one_concept(pubmed):
+    names = ["NF-κB", "NFκB", "NF-kappaB", "NF-kB", "NF-kappa B", "nuclear factor-κB"]
+    documents = pubmed.tag(f"Activation of {name} was measured." for name in names)
+    assert [d.entities[0].ids for d in documents] == [("ncbigene:4790",)] * len(names)

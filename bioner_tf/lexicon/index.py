@@ -12,6 +12,7 @@ import marisa_trie
 
 from bioner_tf.core.errors import BionerError
 from bioner_tf.lexicon.folder import FILE, FORMAT_VERSION, read_sections
+from bioner_tf.lexicon.spelling import spelled_out
 
 # Which key this is, and what the name is to its concept.
 SQUEEZED, BAGGED, PREFERRED, LOOSE, OWN, MINOR = (1 << bit for bit in range(6))
@@ -26,7 +27,7 @@ def spelling_of(name: str) -> int:
     Args:
         name: as it is written.
     """
-    return zlib.crc32(name.encode(errors="replace")) & SPELLING_MASK
+    return zlib.crc32(spelled_out(name).encode(errors="replace")) & SPELLING_MASK
 
 
 def key_prefix(number: int) -> str:

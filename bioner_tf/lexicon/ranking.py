@@ -109,7 +109,7 @@ class Ranker:
         return sum(map(self._weight, clues, repeat(0.0)))
 
     def _rank(self, name: str, short: str, how: str) -> tuple[Ranking, ...]:
-        known = self.known
+        known, name, short = self.known, spelling.spelled_out(name), spelling.spelled_out(short)
         found = candidates.exact_candidates(known, name)
         by_short = candidates.exact_candidates(known, short) if short else {}
         match = "known" if found else "unknown"

@@ -63,6 +63,11 @@ _SAME_IN_DISEASES = (
 )
 
 
+def spelled_out(name: str) -> str:
+    """The `name` as the corpora and vocabularies mostly spell it: "NF-kappaB" for "NF-κB"."""
+    return name if name.isascii() else name.translate(_SPELLED_OUT)
+
+
 def tokens(name: str) -> list[str]:
     """A name's runs of letters and of digits, in lower case and without accents.
 
