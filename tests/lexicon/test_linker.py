@@ -112,8 +112,9 @@ def test_own_names_come_first_and_an_ambiguous_one_gets_nothing(tmp_path, annota
 def test_a_greek_letter_is_its_name_and_not_its_latin_twin(tmp_path, annotated):
     (tmp_path / "a.csv").write_text("id,name\n1,BX-α\n2,BX-a\n", "utf-8")
     build_lexicon([Source(tmp_path / "a.csv", "Chemical", is_own=True)], tmp_path)
-    document = annotated("{Chemical BX-α}, {Chemical BX-alpha}, {Chemical BX-a}")
-    assert local_ids(LinkStage.of(LEARNT, tmp_path), document) == ["1", "1", "2"]
+    stage = LinkStage.of(LEARNT, tmp_path)
+    documents = [annotated(f"{{Chemical BX-{ending}}}") for ending in ("α", "alpha", "a")]
+    assert [local_ids(stage, document) for document in documents] == [["1"], ["1"], ["2"]]
 
 
 @pytest.mark.parametrize(
