@@ -17,7 +17,8 @@ NO_PYTHON = Python $(PYTHON_VERSION) is needed and could not be fetched: install
 # From /, since pyenv's python3 would obey .python-version here.
 INSTALL_UV = (cd / && python3 -m venv "$(CURDIR)/.tools") && \
 	.tools/bin/python -m pip install --quiet "uv>=0.14,<0.15"
-INSTALL = PIP_BUILD_CONSTRAINT=$< $(PYTHON) -m pip install --quiet --constraint $< --editable
+# Most of what is installed is never imported, so compiling it all would only take time.
+INSTALL = PIP_BUILD_CONSTRAINT=$< $(PYTHON) -m pip install --quiet --no-compile --constraint $< --editable
 
 # uv finds an interpreter under any other name, or else downloads one.
 $(EMPTY_VENV):
