@@ -1,6 +1,8 @@
 """The entity recogniser of spaCy's en_core_web_lg alone: the architecture of scispaCy's models."""
 
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import spacy
 from spacy.tokens import Doc, Span
@@ -17,6 +19,8 @@ class Runner:
     version = f"spaCy {spacy.__version__}"
 
     def __init__(self, job: Job, intra_threads: int, inter_threads: int) -> None:
+        # In the checkout, spaCy would find our own component, which its older Python cannot import.
+        sys.path[:] = [entry for entry in sys.path if not Path(entry, "bioner_tf").is_dir()]
         pipeline = spacy.load("en_core_web_lg", exclude=_OTHER_COMPONENTS)
         self._vocabulary = pipeline.vocab
         self._recogniser = pipeline.get_pipe("ner")
