@@ -4,10 +4,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import spacy
-from spacy.tokens import Doc, Span
-
 from experiments.peers.job import Job, Tokens, map_by_length
+
+# As it is imported, spaCy lists the components on the path. This Python is too old for ours.
+sys.path[:] = [entry for entry in sys.path if not Path(entry, "bioner_tf").is_dir()]
+
+import spacy  # noqa: E402
+from spacy.tokens import Doc, Span  # noqa: E402
 
 # The recogniser has a token encoder of its own, and needs none of these.
 _OTHER_COMPONENTS = ("tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer")
@@ -19,8 +22,6 @@ class Runner:
     version = f"spaCy {spacy.__version__}"
 
     def __init__(self, job: Job, intra_threads: int, inter_threads: int) -> None:
-        # In the checkout, spaCy would find our own component, which its older Python cannot import.
-        sys.path[:] = [entry for entry in sys.path if not Path(entry, "bioner_tf").is_dir()]
         pipeline = spacy.load("en_core_web_lg", exclude=_OTHER_COMPONENTS)
         self._vocabulary = pipeline.vocab
         self._recogniser = pipeline.get_pipe("ner")
