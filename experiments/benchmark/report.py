@@ -100,7 +100,7 @@ def _interfaces(results: Result) -> str:
     return f"""\
 ## Raw abstracts, through each interface
 
-The bundled model, whose network is smaller than the paper's, with tokenising and probabilities.
+The bundled `jnlpba`, whose network is smaller than the paper's, with tokenising and probabilities.
 Each is timed once, from an empty word cache. The command's time is its whole process, with
 starting TensorFlow, reading and writing. The HTTP clients share the two cores with the server.
 Tokens are counted as JNLPBA cuts them.
